@@ -13,3 +13,4 @@ dependencies:
   - r-class
   - r-cluster
   - r-e1071
+  - r-phangorn # Only the tests use it.

@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from pychem.plot import planning as plot
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
+from pychem.report.planning import figures as plot
 from pychem.studies.planning import GOAL, Plan
 
 

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 
 from pychem.plot import density, planes, style
 from pychem.plot.dendrograms import dendrogram
-from pychem.plot.populations.structure import main_plane
 from pychem.populations.ages import log_ages
+from pychem.report.populations.figures.structure import main_plane
 from pychem.studies.populations import Populations
 
 AGE = "log$_{10}$ age (Gyr)"

@@ -9,10 +9,10 @@ import pandas as pd
 
 from pychem import phylo
 from pychem.phylo.rooting import misplaced
-from pychem.plot import star_trees as plot
 from pychem.report import sample
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
+from pychem.report.trees import figures as plot
 from pychem.studies.trees import StarTree
 
 #: Branches with less support than this are collapsed in the figures.

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from pychem.plot import histories as plot
 from pychem.report.folder import ResultFolder, provenance
+from pychem.report.histories import figures as plot
 from pychem.report.page import Figure, Page, Section
 from pychem.studies.histories import PAPER, THRESHOLDS, Histories
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pychem.plot import populations as plot
 from pychem.populations.ages import YOUNGEST
 from pychem.populations.stability import STABLE
 from pychem.report import sample
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
+from pychem.report.populations import figures as plot
 from pychem.studies.populations import PAPER, REFERENCES, Populations
 
 SOURCE = "“Tracing the assembly of the Milky Way's disk through abundance clustering”"

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from pychem import mergers
-from pychem.plot import mergers as plot
 from pychem.report.folder import ResultFolder, provenance
+from pychem.report.mergers import figures as plot
 from pychem.report.page import Figure, Page, Section
 from pychem.studies.mergers import PAPER, Mergers
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 from pychem import gce
 from pychem.plot import style, trees
 from pychem.plot.density import enclosing
-from pychem.plot.histories.fiducials import SFR, TIME
+from pychem.report.histories.figures.fiducials import SFR, TIME
 from pychem.studies.histories import THRESHOLDS, Histories
 from pychem.studies.mixing import SHOWN, Example
 
