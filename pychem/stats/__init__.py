@@ -6,11 +6,11 @@ from pychem.stats.comparisons import Comparisons, dunnett
 from pychem.stats.components import PrComp, prcomp
 from pychem.stats.engine import Backend, Engine
 from pychem.stats.gap import Gap, gap_statistic
-from pychem.stats.hierarchical import HClust, hclust, hclust_engine
 from pychem.stats.manifold import isomap
 from pychem.stats.mixture import mixture_groups
 from pychem.stats.neighbour_joining import Distance, Phylo, nj, nj_engine, nj_of_points
 from pychem.stats.shapley import grid_shapley
+from pychem.stats.ward import HClust, hclust, hclust_engine
 
 if TYPE_CHECKING:
     from pychem.stats.classifiers import C50, KNN, SVM

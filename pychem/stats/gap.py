@@ -12,7 +12,7 @@ from pychem.core.checks import Seed, finite_array
 from pychem.core.errors import InputError
 from pychem.core.tasks import in_threads
 from pychem.stats.engine import Backend, Engine
-from pychem.stats.hierarchical import HClust, hclust, hclust_engine
+from pychem.stats.ward import HClust, hclust, hclust_engine
 
 if TYPE_CHECKING:
     import pandas as pd

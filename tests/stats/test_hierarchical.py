@@ -14,7 +14,7 @@ from tests.parity.cases import KINDS, points
 @pytest.fixture(scope="module", autouse=True)
 def small_samples_in_linear_memory():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stats.hierarchical, "FEW_ROWS", 0)
+        patch.setattr(stats.ward.clustering, "FEW_ROWS", 0)
         yield
 
 

@@ -4,7 +4,7 @@ from sklearn.datasets import make_swiss_roll
 from sklearn.manifold import Isomap
 
 from pychem import stats
-from pychem.stats import manifold
+from pychem.stats.manifold import embedding as manifold
 
 NOISE = np.random.default_rng(0).normal(size=(700, 19)) * np.linspace(2, 0.5, 19)
 SAMPLES = {

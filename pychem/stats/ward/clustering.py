@@ -15,9 +15,9 @@ from pychem.core.checks import finite_array
 from pychem.core.errors import InputError
 from pychem.core.jit import kernel
 from pychem.core.memory import require_memory
-from pychem.stats import ward_linear, ward_stored
 from pychem.stats.engine import Backend, Engine, choose_engine
 from pychem.stats.rds import as_bytes, write_rds
+from pychem.stats.ward import linear, stored
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -106,13 +106,13 @@ def hclust(x: ArrayLike, *, backend: Backend = "auto", ties_as_r: bool = True) -
         require_memory(8 * n**2, f"Clustering {n:,} rows in R", "Use the python backend.")
         merge, height, order = r_bridge.call("ward", points).values()
     else:
-        stored = n <= FEW_ROWS
-        if not stored:
-            pairs, height, margin = ward_linear.ward(points)
+        use_matrix = n <= FEW_ROWS
+        if not use_matrix:
+            pairs, height, margin = linear.ward(points)
             # R's rounding decides anything this close, with room to spare.
-            stored = ties_as_r and n <= STORED_ROWS and _tied(points, height, margin, 1e-11)
-        if stored:
-            pairs, height = ward_stored.ward(points)
+            use_matrix = ties_as_r and n <= STORED_ROWS and _tied(points, height, margin, 1e-11)
+        if use_matrix:
+            pairs, height = stored.ward(points)
         merge = np.empty_like(pairs)
         _number_as_r(pairs, -np.arange(1, n + 1), merge)
         order = _lay_out(merge)[0]

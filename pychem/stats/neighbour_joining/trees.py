@@ -13,8 +13,8 @@ from pychem.core.checks import finite_array
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
 from pychem.core.tasks import chunks, in_threads
-from pychem.stats import nj_kernel
 from pychem.stats.engine import Backend, Engine, choose_engine
+from pychem.stats.neighbour_joining import joins
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,9 +79,9 @@ def nj(distances: ArrayLike, *, backend: Backend = "auto") -> Phylo:
     index = np.arange(n)
     offsets = (index * n, index) if table.ndim == 2 else (index, index * (2 * n - index - 3) // 2 - 1)
     edge, length = np.empty((2 * n - 3, 2), np.int64), np.empty(2 * n - 3)
-    work = nj_kernel.Work.allocate(n)
-    nj_kernel.fill_from_table(work, table.ravel(), *offsets)
-    nj_kernel.build(work, edge, length)
+    work = joins.Work.allocate(n)
+    joins.fill_from_table(work, table.ravel(), *offsets)
+    joins.build(work, edge, length)
     return Phylo(edge, length, engine)
 
 
@@ -110,10 +110,10 @@ def nj_of_points(
     edge, length = np.empty((n_trees, 2 * n - 3, 2), np.int64), np.empty((n_trees, 2 * n - 3))
 
     def build(part: slice) -> None:
-        work, scratch = nj_kernel.Work.allocate(n), simd.aligned(2, dimensions, simd.padded(n), fill=1)
+        work, scratch = joins.Work.allocate(n), simd.aligned(2, dimensions, simd.padded(n), fill=1)
         order = _outliers_last(stack[part]) if engine.name == "python" else np.tile(np.arange(n), (len(stack[part]), 1))
-        samples = nj_kernel.Samples(stack[part], spread, distance == "manhattan", order, scratch)
-        (nj_kernel.build_many if engine.name == "python" else _build_in_r)(work, samples, edge[part], length[part])
+        samples = joins.Samples(stack[part], spread, distance == "manhattan", order, scratch)
+        (joins.build_many if engine.name == "python" else _build_in_r)(work, samples, edge[part], length[part])
         progress.advance("trees", len(order))
 
     in_threads(build, chunks(n_trees, 1 + 640_000 // n**2))
@@ -154,12 +154,12 @@ def _outliers_last(stack: np.ndarray) -> np.ndarray:
     return np.einsum("tij,tij->ti", offset, offset).argsort(axis=1)
 
 
-def _build_in_r(work: nj_kernel.Work, samples: nj_kernel.Samples, edge: np.ndarray, length: np.ndarray) -> None:
+def _build_in_r(work: joins.Work, samples: joins.Samples, edge: np.ndarray, length: np.ndarray) -> None:
     """On the very distances that the twin would use."""
     n = samples.order.shape[1]
     low, high = np.triu_indices(n, 1)
     for tree in range(len(edge)):
-        nj_kernel.fill_from_points(work, samples, tree)
+        joins.fill_from_points(work, samples, tree)
         edge[tree], length[tree] = r_bridge.call("nj", work.triangle[work.start[high] + low], n).values()
 
 

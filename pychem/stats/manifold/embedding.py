@@ -13,8 +13,8 @@ from pychem.core.errors import InputError
 from pychem.core.memory import free_memory
 from pychem.core.tasks import chunks
 from pychem.stats.components import with_fixed_signs
-from pychem.stats.geodesics import Geodesics
-from pychem.stats.neighbours import nearest_points
+from pychem.stats.manifold.geodesics import Geodesics
+from pychem.stats.neighbours.search import nearest_points
 
 #: Of the eigenvectors' residuals, relative to the first eigenvalue; float32 paths allow little better.
 TOLERANCE = 1e-8

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pychem.core.jit import helper, kernel
-from pychem.stats import neighbours
-from pychem.stats.neighbours import Clusters, Panels
+from pychem.stats.neighbours import search as neighbours
+from pychem.stats.neighbours.search import Clusters, Panels
 
 LISTED = 8
 

@@ -1,0 +1,5 @@
+"""Isomap."""
+
+from pychem.stats.manifold.embedding import isomap
+
+__all__ = ["isomap"]

@@ -1,0 +1,1 @@
+"""The exact nearest-neighbour search that Ward's method and Isomap share."""
