@@ -4,6 +4,8 @@ Unlike OpenMP's, plain threads never spin and survive a fork. A task that is han
 """
 
 import itertools
+import math
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +14,8 @@ from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import numba
+
+from pychem.core.machine import cpu_quota
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -23,8 +27,11 @@ _this_thread = threading.local()
 
 
 def thread_count() -> int:
-    """Every core that this process may use, unless ``NUMBA_NUM_THREADS`` says otherwise."""
-    return 1 if getattr(_this_thread, "is_worker", False) else numba.config.NUMBA_NUM_THREADS
+    """Every core that this process may use, within its CPU quota, unless ``NUMBA_NUM_THREADS`` says otherwise."""
+    if getattr(_this_thread, "is_worker", False):
+        return 1
+    quota = math.inf if "NUMBA_NUM_THREADS" in os.environ else cpu_quota()
+    return math.ceil(min(numba.config.NUMBA_NUM_THREADS, quota))
 
 
 def on_one_thread(work: Callable[..., Result], *arguments: Any) -> Result:
