@@ -1,6 +1,8 @@
-"""The door: users' values become plain floats and arrays here, or are refused by name."""
+"""Users' values become plain floats and arrays here, or are refused by name."""
 
 import math
+import numbers
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -17,14 +19,26 @@ def number(name: str, value: Any, unit: str = "", *, positive: bool = False) -> 
     """A finite float that is not negative. An astropy quantity is converted to ``unit``."""
     try:
         result = float(value.to_value(unit) if hasattr(value, "to_value") else value)
+    except OverflowError:
+        raise InputError(f"{name} is beyond anything physical.") from None
     except (TypeError, ValueError):
-        raise InputError(f"{name} must be a number{unit and ' in ' + unit}, not {value!r}.") from None
+        raise InputError(f"{name} must be a number{unit and ' in ' + unit}, not {reprlib.repr(value)}.") from None
     if not math.isfinite(result) or result < 0 or (positive and result == 0):
         allowed = "above zero" if positive else "zero or more"
         raise InputError(f"{name} must be finite and {allowed}, not {result:g}.")
     if result and not SMALLEST <= result <= LARGEST:
         raise InputError(f"{name} is {result:g}, which is beyond anything physical.")
     return result
+
+
+def count(name: str, value: object, least: int = 1, most: int = 10**9) -> int:
+    """A whole number from ``least`` to ``most``. numpy's integers, and floats such as 1e4, will do."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise InputError(f"{name} must be a whole number, not {reprlib.repr(value)}.")
+    if value < least or value > most or value != value or value % 1:  # type: ignore[operator]
+        given = f", not {value}" if abs(value) < 1e20 else ""
+        raise InputError(f"{name} must be a whole number from {least:,} to {most:,}{given}.")
+    return int(value)  # type: ignore[call-overload]
 
 
 def set_numbers(frozen: Any, prefix: str = "", *, positive: bool = False, **units: str) -> None:
@@ -39,7 +53,7 @@ def finite_array(name: str, values: ArrayLike, *ndim: int, gaps: bool = False) -
     """A native, C-ordered float64 array with one of the given numbers of dimensions and, unless allowed, no NaN."""
     try:
         array = np.asarray(np.ma.filled(np.asanyarray(values, dtype=float), np.nan), order="C")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
     if array.ndim not in ndim:
         raise InputError(f"{name} must have {' or '.join(map(str, ndim))} dimensions, not {array.ndim}.")
