@@ -21,7 +21,10 @@ unsigned: Any = numba.uint64
 def kernel(function: Callable[..., Any]) -> Any:
     """For loops that Python calls: cached on disk, and free of the GIL so that plain threads run them."""
     # numba notices a change to the kernel's own file only, and would keep old helpers after an upgrade.
-    function.__qualname__ += f"_{_checksum(Path(inspect.getfile(function)).parent):x}"
+    # Helpers from another folder count too, if they are imported as a module: `from pychem.stats import triangle`.
+    modules = filter(inspect.ismodule, function.__globals__.values())
+    borrowed = frozenset(Path(inspect.getfile(each)) for each in modules if each.__name__.startswith("pychem."))
+    function.__qualname__ += f"_{_checksum(Path(inspect.getfile(function)).parent, borrowed):x}"
     try:
         return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the home folder can be written to.
@@ -29,6 +32,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 @functools.cache
-def _checksum(folder: Path) -> int:
-    sources = [*sorted(folder.glob("*.py")), Path(__file__).with_name("simd.py")]
+def _checksum(folder: Path, borrowed: frozenset[Path]) -> int:
+    own = [*sorted(folder.glob("*.py")), Path(__file__).with_name("simd.py")]
+    sources = [*own, *sorted(borrowed.difference(own))]
     return zlib.crc32(b"".join(path.read_bytes() for path in sources))
