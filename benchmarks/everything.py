@@ -64,7 +64,7 @@ def fit_and_predict(model, n):
 
 
 def drawn(draw):
-    return Figure("", "", lambda: draw().figure).png
+    return Figure("", "", lambda: draw().figure).render()[0]
 
 
 def listed(sizes):

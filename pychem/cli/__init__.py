@@ -13,6 +13,7 @@ from pychem.cli.describe import describe
 from pychem.cli.doctor import doctor
 from pychem.cli.evolve import evolve
 from pychem.cli.histories import histories
+from pychem.cli.options import with_groups
 from pychem.cli.plan import plan
 from pychem.cli.tree import tree
 
@@ -25,7 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (histories, evolve, plan, describe, cluster, tree, crosscheck, doctor):
-    app.command()(command)
+    app.command()(with_groups(command))
 app.add_typer(mergers.app, name="mergers")
 
 

@@ -1,13 +1,18 @@
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from pychem.cli import options
+from pychem.cli.reading import Reading
 
 
 def cluster(
-    file: Annotated[str | None, Argument(metavar="[FILE]", help="A catalogue. Without one, a simulated disc.")] = None,
+    reading: Reading,
+    files: Annotated[
+        list[str] | None, Argument(metavar="FILE", help="A catalogue. Without one, a simulated disc.")
+    ] = None,
     k: Annotated[int | None, Option("-k", help="How many groups. The gap statistic chooses by default.")] = None,
     output: options.Folder = Path("results/cluster"),
     elements: options.Elements = None,
@@ -26,12 +31,8 @@ def cluster(
         int | None, Option(min=1, help="For stability. 200 by default, and fewer for large samples.")
     ] = None,
     assign: Annotated[str | None, Option(metavar="FILE", help="More stars, to assign to the groups found.")] = None,
-    join: options.Join = None,
-    id: options.IdColumn = None,
-    age: options.AgeColumn = None,
-    relative_to: options.RelativeTo = None,
-    version: options.Version = None,
-    keep_flagged: options.KeepFlagged = False,
+    format: options.Format = None,
+    tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
@@ -42,11 +43,12 @@ def cluster(
     from pychem.report.folder import ResultFolder
     from pychem.studies import populations as study
 
-    folder = ResultFolder(output, "cluster")
+    folder = ResultFolder(
+        output, "cluster", report.FILES, inputs=[*reading.inputs(files), assign], format=format, tables=tables
+    )
     with working(), options.executor_at(scheduler) as executor:
-        reading: dict[str, Any] = {"relative_to": relative_to, "version": version, "keep_flagged": keep_flagged}
-        stars = options.read_stars(file, join, id, age, **reading) if file else study.mock_disc(rng=seed)
-        new = options.read_stars(assign, None, None, None, **reading) if assign else None
+        stars = reading.stars(files) if files else study.mock_disc(rng=seed)
+        new = replace(reading, join=None, id=None, age=None).stars([assign]) if assign else None
         if require_age:
             stars = stars.where(stars["age"] >= 0, "having no age")
         result = study.run(

@@ -35,6 +35,9 @@ class Bars:
     def finish(self, unit: str) -> None:
         del self.tasks[unit]
 
+    def say(self, sentence: str) -> None:
+        self.bars.console.print(sentence)
+
     def _log(self, line: str) -> None:
         self.logged_at = self.bars.get_time()
         if not self.bars.console.is_terminal:

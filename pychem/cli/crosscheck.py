@@ -6,27 +6,27 @@ from typer import Argument, Option
 
 import r_bridge
 from pychem.cli import options
+from pychem.cli.reading import Reading
 
 
 def crosscheck(
-    file: Annotated[str | None, Argument(metavar="[FILE]", help="A catalogue. Without one, built-in cases.")] = None,
+    reading: Reading,
+    files: Annotated[
+        list[str] | None, Argument(metavar="FILE", help="A catalogue. Without one, built-in cases.")
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", dir_okay=False, help="Also write the table as CSV.")
     ] = None,
-    relative_to: options.RelativeTo = None,
-    version: options.Version = None,
     seed: options.Seed = 0,
 ) -> None:
     """Run every method in R and in Python, and show the differences."""
-    from pychem import catalog
     from pychem.cli.console import working
-    from pychem.report.files import csv_bytes, replace_file
+    from pychem.report.files import csv_bytes, replace_file, spare_inputs
     from pychem.stats.engine import choose_engine
     from pychem.studies import crosscheck as study
 
-    stars = catalog.read(file, relative_to=relative_to, version=version) if file else None
-    if file and output and Path(file).resolve() == output.resolve():
-        sys.exit("Error: the input and the output must be different files.")
+    spare_inputs(reading.inputs(files), [output])
+    stars = reading.stars(files) if files else None
     with working():
         table = study.run(stars, rng=seed)
     if output:

@@ -4,22 +4,18 @@ from typing import Annotated, Any
 from typer import Option
 
 from pychem.cli import options
+from pychem.cli.reading import Reading
 
 
 def describe(
-    file: options.File,
+    reading: Reading,
+    files: options.Files,
     as_json: Annotated[bool, Option("--json", help="Print JSON, for programs.")] = False,
-    join: options.Join = None,
-    id: options.IdColumn = None,
-    age: options.AgeColumn = None,
-    relative_to: options.RelativeTo = None,
-    version: options.Version = None,
-    keep_flagged: options.KeepFlagged = False,
 ) -> None:
     """Show what is recognised in a catalogue, before any cut."""
     from pychem import catalog
 
-    stars = options.read_stars(file, join, id, age, relative_to=relative_to, version=version, keep_flagged=keep_flagged)
+    stars = reading.stars(files)
     if "age" not in stars:
         catalog.select(stars)  # It says why, if there is nothing here to use.
     found = catalog.describe(stars)

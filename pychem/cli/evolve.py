@@ -33,8 +33,9 @@ def evolve(
     """
     from pychem import gce
     from pychem.cli.console import working
-    from pychem.report.files import csv_bytes, replace_file
+    from pychem.report.files import csv_bytes, replace_file, spare_inputs
 
+    spare_inputs([file, yields], [ab0, output])
     model, settings = gce.read_model(file) if file else (gce.MW_FID, {})
     model = model.replace(
         **_given(

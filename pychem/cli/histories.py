@@ -19,6 +19,8 @@ def histories(
         Path | None, Argument(metavar="[TOML]", help="Your own grid, fiducials, elements and errors.")
     ] = None,
     output: options.Folder = Path("results/histories"),
+    format: options.Format = None,
+    tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
@@ -38,7 +40,7 @@ def histories(
     from pychem.report.folder import ResultFolder
     from pychem.studies import histories as study
 
-    folder = ResultFolder(output, "histories")
+    folder = ResultFolder(output, "histories", report.FILES, inputs=[settings], format=format, tables=tables)
     chosen = study.read_settings(settings) if settings else {}
     if "fiducials" in chosen and set(as_printed or ()) - {Misprint.fwhm}:
         raise InputError("--as-printed changes the paper's fiducial models, and the file gives its own.")

@@ -37,6 +37,8 @@ def study(
     preset: Preset = Presets.short,
     plan: Plan = None,
     runs: Runs = None,
+    format: options.Format = None,
+    tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
@@ -47,7 +49,7 @@ def study(
     from pychem.report.folder import ResultFolder
     from pychem.studies import mergers
 
-    folder = ResultFolder(output, "mergers study")
+    folder = ResultFolder(output, "mergers study", report.FILES, inputs=[plan], format=format, tables=tables)
     with working():
         result = mergers.run(_simulations(preset, plan, runs, seed, scheduler), rng=seed, backend=backend.value)
         page = report.write(result, folder, seed, plan.name if plan else preset)
@@ -68,6 +70,8 @@ def classify(
     preset: Preset = Presets.short,
     plan: Plan = None,
     runs: Runs = None,
+    format: options.Format = None,
+    tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
@@ -79,7 +83,13 @@ def classify(
     from pychem.report import mergers as report
     from pychem.report.folder import ResultFolder
 
-    folder = ResultFolder(output, "mergers classify") if output else None
+    folder = (
+        ResultFolder(
+            output, "mergers classify", report.VERDICT_FILES, inputs=[file, plan], format=format, tables=tables
+        )
+        if output
+        else None
+    )
     members = mergers.read_members(file, membership=membership, threshold=threshold)
     refusal = too_little(members, features)
     with working():

@@ -1,8 +1,10 @@
 """Options that the commands share."""
 
-from collections.abc import Iterator
+import functools
+import inspect
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, is_dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,8 +16,6 @@ from pychem import InputError
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from pychem.catalog import Catalog
-
 
 class Engines(StrEnum):
     auto = "auto"
@@ -23,6 +23,23 @@ class Engines(StrEnum):
     python = "python"
 
 
+class FigureFormats(StrEnum):
+    pdf = "pdf"
+    svg = "svg"
+    png = "png"
+
+
+class TableFormats(StrEnum):
+    csv = "csv"
+    fits = "fits"
+    ecsv = "ecsv"
+
+
+Format = Annotated[
+    FigureFormats | None,
+    typer.Option(case_sensitive=False, help="Write the figures for print. By default they are PNG for the screen."),
+]
+Tables = Annotated[TableFormats, typer.Option(case_sensitive=False, help="The format of the result tables.")]
 Folder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the results.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same results.")]
 Backend = Annotated[
@@ -49,42 +66,28 @@ def executor_at(address: str | None) -> Iterator["Executor | None"]:
 
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="A catalogue: a path or a URL.")]
-Join = Annotated[str | None, typer.Option(metavar="FILE", help="A second table, such as ages, to join by identifier.")]
-IdColumn = Annotated[
-    str | None, typer.Option("--id", metavar="COLUMN", help="The column of identifiers, if it is not found.")
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Catalogues, as paths or URLs. Several are stacked.")]
+Elements = Annotated[
+    str | None, typer.Option(metavar="LIST", help='The elements or ratios to use, such as "Fe,Mg,Ti II,[Y/Mg]".')
 ]
-AgeColumn = Annotated[
-    str | None, typer.Option("--age", metavar="COLUMN", help="The column of ages, if there are several.")
-]
-RelativeTo = Annotated[str | None, typer.Option(metavar="H|Fe", help="What columns named by a bare symbol are over.")]
-Version = Annotated[
-    str | None, typer.Option(metavar="LIST", help="Which versions of an abundance to take, such as 3N,3L.")
-]
-KeepFlagged = Annotated[bool, typer.Option("--keep-flagged", help="Keep the stars and values that the survey flags.")]
-Elements = Annotated[str | None, typer.Option(metavar="LIST", help='The abundances to use, such as "Fe,Mg,Ti II".')]
 
 
-def read_stars(file: str, join: str | None, id: str | None, age: str | None, **options: Any) -> "Catalog":
-    """With a join, ``id`` and ``age`` apply to whichever table has such a column."""
-    from pychem import catalog
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of a command's dataclass parameters as an option, so that commands can share them."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in parameters.items() if is_dataclass(each.annotation)
+    }
+    offered = [each for name, each in parameters.items() if name not in groups]
+    offered += [each for group in groups.values() for each in inspect.signature(group).parameters.values()]
 
-    if not join:
-        return catalog.read(file, id=id, age=age, **options)
-    tables = {source: catalog.read_table(source, text=id) for source in (file, join)}
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        built = {
+            name: group(**{each.name: given.pop(each.name) for each in fields(group)}) for name, group in groups.items()
+        }
+        command(**given, **built)
 
-    def where_found(name: str | None, source: str) -> str | None:
-        holders = [each for each, table in tables.items() if name and name.lower() in map(str.lower, table)]
-        return name if source in holders or not holders else None
-
-    first, second = (
-        replace(
-            catalog.read(tables[each], id=where_found(id, each), age=where_found(age, each), **options),
-            source=Path(each).name,
-        )
-        for each in (file, join)
-    )
-    if age and not where_found(age, join):
-        second = replace(
-            second, properties={name: each for name, each in second.properties.items() if "age" not in name}
-        )
-    return first.join(second)
+    run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in offered])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in offered}
+    return run

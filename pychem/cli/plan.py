@@ -9,6 +9,8 @@ from pychem.cli import options
 def plan(
     settings: Annotated[Path | None, Argument(metavar="[TOML]", help="Your two histories and designs.")] = None,
     output: options.Folder = Path("results/plan"),
+    format: options.Format = None,
+    tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
 ) -> None:
@@ -21,7 +23,7 @@ def plan(
     from pychem.report.folder import ResultFolder
     from pychem.studies import planning
 
-    folder = ResultFolder(output, "plan")
+    folder = ResultFolder(output, "plan", report.FILES, inputs=[settings], format=format, tables=tables)
     with working():
         result = planning.run(**planning.read_settings(settings) if settings else {}, rng=seed, backend=backend.value)
         page = report.write(result, folder, seed)

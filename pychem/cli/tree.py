@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from pychem.cli import options
+from pychem.cli.reading import Reading
 
 
 class Over(StrEnum):
@@ -24,9 +25,9 @@ class Roots(StrEnum):
 
 
 def tree(
-    file: options.File,
+    reading: Reading,
+    files: options.Files,
     output: options.Folder = Path("results/tree"),
-    join: options.Join = None,
     elements: options.Elements = None,
     over: Annotated[Over, Option(case_sensitive=False, help="Build on [X/H], or on [X/Fe] and [Fe/H].")] = Over.H,
     distance: Annotated[
@@ -43,11 +44,8 @@ def tree(
     ] = None,
     color: Annotated[str | None, Option(metavar="COLUMN", help="A column or ratio to colour the stars by.")] = None,
     collapse: Annotated[float, Option(min=0, max=1, help="Figures collapse branches with less support.")] = 0.5,
-    id: options.IdColumn = None,
-    age: options.AgeColumn = None,
-    relative_to: options.RelativeTo = None,
-    version: options.Version = None,
-    keep_flagged: options.KeepFlagged = False,
+    format: options.Format = None,
+    tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
@@ -58,8 +56,8 @@ def tree(
     from pychem.report.folder import ResultFolder
     from pychem.studies import trees
 
-    folder = ResultFolder(output, "tree")
-    stars = options.read_stars(file, join, id, age, relative_to=relative_to, version=version, keep_flagged=keep_flagged)
+    folder = ResultFolder(output, "tree", report.FILES, inputs=reading.inputs(files), format=format, tables=tables)
+    stars = reading.stars(files)
     if color:
         stars[color]  # A column that is not there is refused now, not after the redraws.
     with working(), options.executor_at(scheduler) as executor:

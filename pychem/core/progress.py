@@ -9,7 +9,11 @@ class Display(Protocol):
     def start(self, unit: str, title: str, total: int) -> None: ...
     def advance(self, unit: str, count: int) -> None: ...
     def finish(self, unit: str) -> None: ...
+    def say(self, sentence: str) -> None: ...
 
+
+#: A job shorter than this, in seconds, is not worth a warning.
+LONG = 30
 
 _displays: list[Display] = []
 
@@ -31,6 +35,14 @@ def step(title: str, total: int, unit: str) -> Iterator[None]:
     yield
     for display in _displays:
         display.finish(unit)
+
+
+def expect(seconds: float, how_to_shorten: str) -> None:
+    """Before a long job, say how long it will take. ``how_to_shorten`` is a sentence that names an option."""
+    if seconds > LONG:
+        scale, unit = (3600, "hours") if seconds > 7200 else (60, "minutes") if seconds > 100 else (1, "seconds")
+        for display in _displays:
+            display.say(f"This will take about {float(f'{seconds / scale:.2g}'):,.0f} {unit}. {how_to_shorten}")
 
 
 def advance(unit: str, count: int = 1) -> None:

@@ -1,14 +1,46 @@
-"""Writing files so that a failure leaves the earlier ones whole."""
+"""Tables as files, and writing files so that a failure leaves the earlier ones whole."""
 
+import io
+import os
 import re
 import tempfile
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
+from pychem.core.errors import InputError
+
+FigureFormat = Literal["pdf", "svg", "png"]
+TableFormat = Literal["csv", "fits", "ecsv"]
+Paths = Iterable[str | os.PathLike[str] | None]
+
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
+
+
+def table_bytes(table: pd.DataFrame, format: TableFormat) -> bytes:
+    if format == "csv":
+        return csv_bytes(table)
+    from astropy.io.fits.verify import VerifyWarning
+    from astropy.table import Table
+
+    plain = table.rename(columns=str).infer_objects()
+    texts = plain.select_dtypes(exclude=["number", "bool"]).columns
+    converted = Table.from_pandas(plain.assign(**dict.fromkeys(texts, 0)))
+    for name in texts:
+        cells = plain[name].astype("string").fillna("").to_numpy(str)
+        converted[name] = np.char.encode(cells, "utf-8") if format == "fits" else cells
+    if format == "ecsv":
+        converted.write(text := io.StringIO(), format="ascii.ecsv")
+        return text.getvalue().encode()
+    # A FITS header holds only ASCII.
+    converted.rename_columns(converted.colnames, [name.encode("ascii", "backslashreplace").decode() for name in plain])
+    with warnings.catch_warnings(action="ignore", category=VerifyWarning):  # It advises against names like [Fe/H].
+        converted.write(binary := io.BytesIO(), format="fits")
+    return binary.getvalue()
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -21,6 +53,17 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 def _inert(cell: Any) -> Any:
     return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def spare_inputs(inputs: Paths, outputs: Paths) -> None:
+    """Refuse to write over a file that is being read, under whatever name or link. A folder stands for its files."""
+    sources = [Path(each) for each in inputs if each and os.path.exists(each)]  # noqa: PTH110 (a URL is no error)
+    sources += [file for folder in sources if folder.is_dir() for file in folder.iterdir() if file.is_file()]
+    for output in map(Path, filter(None, outputs)):
+        if output.is_file() and any(output.samefile(source) for source in sources):
+            raise InputError(
+                f"{output} is an input, and the results would overwrite it. Nothing was changed; write them elsewhere."
+            )
 
 
 def replace_files(folder: Path, contents: Mapping[str, bytes]) -> None:
