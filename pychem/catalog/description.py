@@ -20,7 +20,7 @@ def describe(stars: Catalog) -> dict[str, Any]:
             | each.set_aside
             for label, each in stars.measured.items()
         },
-        **{name: _spread(values) for name, values in stars.properties.items()},
+        **{name: _spread(values) for name, values in stars.properties.items() if values.dtype != object},
         "flagged_stars": int(stars.flagged.sum()),
         "default_elements": labels,
         "complete": len(stars.complete(labels)) if labels else 0,

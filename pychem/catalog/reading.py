@@ -2,10 +2,11 @@ from typing import Any
 
 import numpy as np
 
-from pychem.catalog import long_tables, recognition
+from pychem.catalog import cells, long_tables, recognition
 from pychem.catalog.ages import read_ages
 from pychem.catalog.identifiers import as_key, as_text, find_column, id_columns
-from pychem.catalog.positions import read_positions
+from pychem.catalog.parameters import read_parameters
+from pychem.catalog.positions import DEC, RA, find_numeric, read_positions
 from pychem.catalog.stars import Catalog
 from pychem.catalog.tables import read_table, source_name
 from pychem.core.errors import InputError
@@ -21,6 +22,7 @@ def read(
     relative_to: str | None = None,
     version: str | None = None,
     keep_flagged: bool = False,
+    abundances: bool = True,
 ) -> Catalog:
     """Read a path, a URL, a DataFrame or an astropy Table, and work out what its columns mean.
 
@@ -40,11 +42,16 @@ def read(
     if (wide := long_tables.widen(table, id_column)) is not None:
         notes.append(f"{len(table):,} rows, one for each star and species, were gathered into {len(wide):,} stars.")
         table = wide
-    measured, abundance_notes = recognition.recognise(table, relative_to, version, keep_flagged)
+    measured, abundance_notes = (
+        recognition.recognise(table, relative_to, version, keep_flagged) if abundances else ([], [])
+    )
     (ages, age_notes), (positions, position_notes) = read_ages(table, age), read_positions(table)
+    sky = {name: find_numeric(table, pattern) for name, pattern in (("ra", RA), ("dec", DEC))}
+    if all(sky.values()):
+        positions |= {name: cells.numbers(table[column]) for name, column in sky.items()}
     flagged = np.zeros(len(table), bool) if keep_flagged else recognition.bad_stars(table)
     by_label = {each.label: each for each in measured}
-    stars = Catalog(source_name(source), table, id_column, by_label, ages | positions, flagged)
+    stars = Catalog(source_name(source), table, id_column, by_label, ages | positions | read_parameters(table), flagged)
     if id_column and (repeated := as_key(stars.ids).duplicated().to_numpy()).any():
         notes.append(
             f"{repeated.sum():,} rows repeat an earlier {id_column}, such as {stars.ids[repeated][0]}. All are kept."

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from pychem.catalog import cells
+from pychem.catalog.measured import Measured
 from pychem.catalog.spellings import Spelling, element_of, parse_columns
 from pychem.core.errors import InputError
 
@@ -15,24 +15,6 @@ from pychem.core.errors import InputError
 SENTINEL = 9.0
 APOGEE_BAD_BITS = 0xFF
 APOGEE_STAR_BAD = 1 << 23
-
-
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """One abundance of every star, with NaN where there is no usable measurement."""
-
-    species: str
-    over: str
-    value: np.ndarray
-    error: np.ndarray
-    column: str
-    error_column: str | None
-    #: How many cells were set aside, by reason.
-    set_aside: dict[str, int]
-
-    @property
-    def label(self) -> str:
-        return f"[{self.species}/{self.over}]"
 
 
 def recognise(
@@ -159,13 +141,15 @@ def _measure(table: pd.DataFrame, own: Spelling, over: str, spellings: list[Spel
         "limits": limit & ~sentinel,
         "flagged": flagged & ~limit & (np.abs(value) < SENTINEL),
     }
+    upper = np.where(limit & ~sentinel, value, np.nan) if limit.any() else None
     value = np.where(sentinel | limit | flagged, np.nan, value)
 
     error_column = next((name for name in companions("error") if cells.is_numeric(table[name])), None)
     error = cells.numbers(table[error_column]) if error_column else np.full(len(table), np.nan)
     error = np.where((error >= 0) & (error < SENTINEL) & ~np.isnan(value), error, np.nan)
     counts = {reason: int(mask.sum()) for reason, mask in reasons.items() if mask.any()}
-    return Measured(own.species, over, value, error, own.column, error_column, counts)
+    one_error = any(name.upper() in ("APOGEE_ID", "TIII_FE") for name in table)
+    return Measured(own.species, over, value, error, own.column, error_column, counts, upper, one_error)
 
 
 def _bad_bits(table: pd.DataFrame, flag: str) -> int:
@@ -182,9 +166,3 @@ def _bits(column: pd.Series) -> np.ndarray:
     if column.dtype.kind != "b" and not cells.is_numeric(column):
         return np.zeros(len(column), np.int64)
     return np.nan_to_num(cells.numbers(column)).astype(np.int64)
-
-
-def subset(measured: Measured, rows: np.ndarray) -> Measured:
-    """These rows, with NaN for a row of -1."""
-    value, error = (np.append(each, np.nan)[rows] for each in (measured.value, measured.error))
-    return replace(measured, value=value, error=error)

@@ -97,6 +97,15 @@ def parse_value(name: str) -> Spelling | None:
     return None
 
 
+def parse_ratio(name: str) -> tuple[str, str] | None:
+    """The two species of a ratio as a user types it. The second is "" for a species alone."""
+    if (match := re.fullmatch(r"\[?([^/]+)/([^/\]]+)\]?", name.strip())) and (top := species_of(match[1])):
+        bottom = "H" if match[2].strip().upper() == "H" else species_of(match[2])
+        return (top, bottom) if bottom else None
+    spelling = parse_value(name.strip())
+    return spelling and (spelling.species, spelling.over if spelling.over in ("H", "Fe") else "")
+
+
 def _parse(column: str, lowered: set[str]) -> Spelling | None:
     name = re.sub(r"#\d+$|\s*[(\[]dex[)\]]$", "", column, flags=re.IGNORECASE)
     as_value = parse_value(name)

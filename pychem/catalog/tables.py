@@ -28,6 +28,8 @@ def read_table(source: Any, *, text: str | None = None, unnamed: Mapping[int, st
         if isinstance(source, pd.DataFrame):
             table = source.reset_index(drop=source.index.name is None and source.index.dtype.kind in "iu")
             table.columns = unique_names(table.columns)
+        elif isinstance(source, Mapping):
+            table = pd.DataFrame(source)
         elif isinstance(source, str | os.PathLike):
             table = _read_file(os.fspath(source), text, unnamed or {})
         elif hasattr(source, "colnames"):
