@@ -6,7 +6,6 @@ import importlib.util
 import os
 import shutil
 import signal
-import sys
 import threading
 import warnings
 from pathlib import Path
@@ -19,7 +18,7 @@ from r_bridge.errors import RError, RUnavailableError, RWarning
 
 # R is not thread-safe. Holding the lock across a fork keeps a child from inheriting R in mid-call.
 _lock = threading.RLock()
-if sys.platform != "win32":
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 

@@ -23,11 +23,14 @@ def test_vignette(script, tmp_path, monkeypatch, request):
     assert list(tmp_path.glob("results/*/*.rds" if script.stem == "with_r" else "results/*/report.html"))
 
 
-@pytest.mark.parametrize("files", [("table_abunds.txt", "final_ages_combination.csv"), ("DelgadoMena20172019.fits",)])
-def test_the_trees_vignette_on_real_stars(shared, files, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [(("table_abunds.txt", "final_ages_combination.csv"), 79), (("DelgadoMena20172019.fits",), 1059)],
+)
+def test_the_trees_vignette_on_real_stars(shared, files, count, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", ["trees.py", *(str(shared / "data/abundances" / name) for name in files)])
-    assert len(runpy.run_path(str(ROOT / "vignettes/trees.py"))["study"].stars) in (79, 1059)
+    assert len(runpy.run_path(str(ROOT / "vignettes/trees.py"))["study"].stars) == count
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)

@@ -1,5 +1,7 @@
+import numpy as np
 import pandas as pd
 import pytest
+from astropy.table import Table
 
 from pychem import InputError
 from pychem.plot import style
@@ -57,3 +59,47 @@ def test_users_text_stays_text(tmp_path):
         "-0.5,-1.0",
         "'+a,-1.0",
     ]
+
+
+def test_a_clash_with_a_file_to_come_is_refused_at_the_start(tmp_path):
+    (tmp_path / "tree.pdf").write_text("mine")
+    ResultFolder(tmp_path, "test", ["tree.png"])
+    with pytest.raises(InputError, match=r"tree\.pdf"):
+        ResultFolder(tmp_path, "test", ["tree.png"], format="pdf")
+
+
+@pytest.mark.parametrize("link", [None, "symlink_to", "hardlink_to"])
+def test_an_earlier_result_that_is_now_the_input_is_spared(tmp_path, link):
+    write(tmp_path / "out", {"stars.csv": TABLE})
+    source = tmp_path / "out/../out/stars.csv"
+    if link:
+        getattr(source := tmp_path / "other.csv", link)(tmp_path / "out/stars.csv")
+    with pytest.raises(InputError, match="is an input"):
+        ResultFolder(tmp_path / "out", "test", inputs=[None, "https://example.org/a.csv", source])
+
+
+@pytest.mark.parametrize(("format", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml"), ("png", b"\x89PNG")])
+def test_figures_for_print_are_small_and_repeatable(tmp_path, format, start):
+    def crowded():
+        figure, axes = style.panels()
+        axes[0, 0].scatter(*np.random.default_rng(0).normal(size=(2, 20_000)), s=1, linewidths=0)
+        return figure
+
+    page = Page("Title", [], [Section("Part", [Figure("plane", "", crowded)])])
+    for name in "ab":
+        assert "image/png" in ResultFolder(tmp_path / name, "test", format=format).write(page, {}, {}).read_text()
+    written = (tmp_path / f"a/plane.{format}").read_bytes()
+    assert written.startswith(start) and len(written) < 500_000 and b"/Type3" not in written
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
+
+
+@pytest.mark.parametrize("tables", ["fits", "ecsv"])
+def test_tables_for_topcat_keep_names_ids_and_missing_values(tmp_path, tables):
+    table = pd.DataFrame(
+        {"id": ["α Boo", "NA", None], "gaia": pd.array([2**62 + 1, None, 3]), "[Mg/Fe]": [0.25, np.nan, 0], 7: True}
+    )
+    ResultFolder(tmp_path, "test", tables=tables).write(Page("Title", [], []), {}, {"stars.csv": table})
+    found = Table.read(tmp_path / f"stars.{tables}")
+    assert found.colnames == ["id", "gaia", "[Mg/Fe]", "7"]
+    assert (found["id"][0], found["id"][1]) == ("α Boo", "NA")
+    assert (found["gaia"].tolist(), found["[Mg/Fe]"].tolist()) == ([2**62 + 1, None, 3], [0.25, None, 0])
