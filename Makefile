@@ -5,7 +5,7 @@ PYTHON = $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint bench env
+.PHONY: demo test lint docs bench env
 
 demo: env
 	$(BIN)/pychem histories -o results/histories
@@ -18,6 +18,10 @@ lint: env
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: env
+	$(BIN)/python -m docs.site
+	@echo "Open build/site/index.html"
 
 bench: env
 	$(BIN)/python -m benchmarks $(ONLY)
