@@ -1,5 +1,7 @@
 """The ``pychem`` command. Each subcommand imports its work only when run, so that ``--help`` is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -31,6 +33,10 @@ app.add_typer(mergers.app, name="mergers")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Importing makes millions of objects and no garbage: searching them is a fifth of a small job's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="pychem")
     except (pychem.InputError, r_bridge.RError, OSError, MemoryError) as error:

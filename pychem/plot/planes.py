@@ -192,15 +192,20 @@ def by_group(
     """Groups from 1, each in its colour, and 0 in grey. The largest go first, so that they hide no other."""
     sizes = np.bincount(groups)
     for group in np.flatnonzero(sizes).tolist():
-        own = _dots(len(x), look, shrink) | {
+        members = groups == group
+        own = {
             "marker": style.marker(group - 1),
             "color": style.colour(group - 1) if group else "#BBBBBB",
             "zorder": 2 - sizes[group] / len(x),
             "label": style.literal(names[group] if names else f"Group {group}"),
         }
-        members = groups == group
-        given = {name: np.asarray(each)[members] if np.shape(each) == x.shape else each for name, each in look.items()}
-        ax.scatter(x[members], y[members], **(own | given))
+        if look:
+            given = {
+                name: np.asarray(each)[members] if np.shape(each) == x.shape else each for name, each in look.items()
+            }
+            ax.scatter(x[members], y[members], **(_dots(len(x), look) | own | given))
+        else:  # Several times faster than scatter, which counts in a figure of many panels.
+            ax.plot(x[members], y[members], linestyle="", ms=dot_size(len(x)) * shrink, markeredgewidth=0, **own)
 
 
 def legend(holder: Any, *arguments: Any, **options: Any) -> None:
@@ -211,10 +216,10 @@ def legend(holder: Any, *arguments: Any, **options: Any) -> None:
             handle.set_markersize(6)
 
 
-def _dots(count: int, look: Mapping[str, Any], shrink: float = 1) -> dict[str, Any]:
+def _dots(count: int, look: Mapping[str, Any]) -> dict[str, Any]:
     # A marker that the user chooses may be all outline, as a cross is.
     outlined = look.keys() & {"marker", "edgecolor", "edgecolors"}
-    return {"s": (dot_size(count) * shrink) ** 2, "linewidths": 0.6 if outlined else 0}
+    return {"s": dot_size(count) ** 2, "linewidths": 0.6 if outlined else 0}
 
 
 def dot_size(count: int) -> float:
