@@ -1,19 +1,45 @@
 """Statistical methods on plain arrays. Those from R have one signature and two engines."""
 
-from typing import TYPE_CHECKING, Any
+import importlib
+from typing import TYPE_CHECKING
 
-from pychem.stats.comparisons import Comparisons, dunnett
-from pychem.stats.components import PrComp, prcomp
-from pychem.stats.engine import Backend, Engine
-from pychem.stats.gap import Gap, gap_statistic
-from pychem.stats.manifold import isomap
-from pychem.stats.mixture import mixture_groups
-from pychem.stats.neighbour_joining import Distance, Phylo, nj, nj_engine, nj_of_points
-from pychem.stats.shapley import grid_shapley
-from pychem.stats.ward import HClust, hclust, hclust_engine
+# Each method is imported on first use: numba takes longer to load than a small job to run, and scikit-learn a second.
+_EXPORTS = {
+    "classifiers": ["C50", "KNN", "SVM"],
+    "comparisons": ["Comparisons", "dunnett"],
+    "components": ["PrComp", "prcomp"],
+    "engine": ["Backend", "Engine"],
+    "gap": ["Gap", "gap_statistic"],
+    "manifold": ["isomap"],
+    "mixture": ["mixture_groups"],
+    "neighbour_joining": ["Distance", "Phylo", "nj", "nj_engine", "nj_of_points"],
+    "shapley": ["grid_shapley"],
+    "ward": ["HClust", "hclust", "hclust_engine"],
+}
 
 if TYPE_CHECKING:
     from pychem.stats.classifiers import C50, KNN, SVM
+    from pychem.stats.comparisons import Comparisons, dunnett
+    from pychem.stats.components import PrComp, prcomp
+    from pychem.stats.engine import Backend, Engine
+    from pychem.stats.gap import Gap, gap_statistic
+    from pychem.stats.manifold import isomap
+    from pychem.stats.mixture import mixture_groups
+    from pychem.stats.neighbour_joining import Distance, Phylo, nj, nj_engine, nj_of_points
+    from pychem.stats.shapley import grid_shapley
+    from pychem.stats.ward import HClust, hclust, hclust_engine
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _EXPORTS.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "C50",
@@ -39,12 +65,3 @@ __all__ = [
     "nj_of_points",
     "prcomp",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    # The classifiers import scikit-learn, which would add a second to every start.
-    if name in ("C50", "KNN", "SVM"):
-        from pychem.stats import classifiers
-
-        return getattr(classifiers, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 import r_bridge
 from pychem.core.checks import finite_array
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.stats.engine import Backend, Engine, choose_engine
 
 if TYPE_CHECKING:
@@ -19,10 +20,24 @@ Freedom = Literal["n-1", "n-k"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparisons:
-    """Each pair of groups, the later minus the earlier: 2-1, 3-1, ..., 3-2, ...
+class Comparisons(Tabular):
+    """Simultaneous confidence intervals for the differences between group means, from `dunnett`.
 
-    ``half_width`` is NaN where a group has under two degrees of freedom; such a pair is not ``distinct``.
+    Attributes
+    ----------
+    pairs : numpy.ndarray, shape (pairs, 2)
+        The labels of each pair of groups, the later first: 2-1, 3-1, ..., 3-2, ...
+    difference : numpy.ndarray
+        The first group's mean minus the second's, in the units of the values.
+    half_width : numpy.ndarray
+        Half the width of each interval. It is NaN where a group has fewer than two degrees of freedom.
+    engine : Engine
+        The engine that gave the critical values.
+
+    Examples
+    --------
+    >>> dunnett([1, 2, 3, 11, 12, 13], list("aaabbb"), backend="python")
+    Comparisons(1 of 1 distinct, engine='python')
     """
 
     pairs: np.ndarray
@@ -32,9 +47,11 @@ class Comparisons:
 
     @property
     def distinct(self) -> np.ndarray:
+        """Whether each interval excludes zero. A pair without an interval is not distinct."""
         return np.abs(self.difference) > self.half_width
 
     def to_pandas(self) -> "pd.DataFrame":
+        """A table with a row for each pair of groups."""
         import pandas as pd
 
         table = pd.DataFrame(self.pairs, columns=["group", "minus"])
@@ -52,13 +69,38 @@ def dunnett(
     freedom: Freedom = "n-1",
     backend: Backend = "auto",
 ) -> Comparisons:
-    """Simultaneous intervals for the differences between the groups' means.
+    """Compare the means of all pairs of groups, which may differ in size and variance (Dunnett's C procedure).
 
-    A group of n has n - 1 degrees of freedom, as in R's DTK, or n - k among k groups. ``values`` may be a
-    stack with a sample in each row. The R engine takes its critical values from ``qtukey``.
+    Parameters
+    ----------
+    values : array_like, shape (n,) or (samples, n)
+        The measurements, such as ages, in any unit. Each row of a stack is tested on its own.
+    groups : array_like, shape (n,)
+        The group of each measurement.
+    confidence : float
+        The probability that all the intervals hold together.
+    freedom : {"n-1", "n-k"}
+        The degrees of freedom of a group of n among k groups. R's DTK package has n - 1.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short. R gives the critical values, from ``qtukey``.
+
+    Returns
+    -------
+    Comparisons
+        An interval for each pair.
+
+    References
+    ----------
+    Dunnett (1980), Journal of the American Statistical Association 75, 796.
+
+    Examples
+    --------
+    >>> found = dunnett([1, 2, 3, 9, 10, 11], ["thin"] * 3 + ["thick"] * 3, backend="python")
+    >>> found.pairs.tolist(), found.difference, found.half_width.round(2)
+    ([['thin', 'thick']], array([-8.]), array([3.51]))
     """
     samples = finite_array("values", values, 1, 2)
-    levels, code, size = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
+    levels, code, size = _levels(groups)
     k = len(levels)
     if code.shape != samples.shape[-1:] or k < 2:
         raise InputError("groups must have a label for each value, and at least two different ones.")
@@ -77,6 +119,16 @@ def dunnett(
     half_width = weighted / np.sqrt(2 * np.where(both > 0, both, 1))
     pairs = np.column_stack([levels[later], levels[earlier]])
     return Comparisons(pairs, mean[..., later] - mean[..., earlier], half_width, engine)
+
+
+def _levels(groups: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    labels = np.asarray(groups)
+    try:
+        if not np.ma.is_masked(groups) and (labels == labels).all():
+            return np.unique(labels, return_inverse=True, return_counts=True)
+    except TypeError:  # None or pandas' NA among text.
+        pass
+    raise InputError("groups has missing labels, or mixes numbers with text. Drop those values first.")
 
 
 @functools.lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 import r_bridge
 from pychem.core.checks import finite_array, number
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.stats.engine import Backend, Engine, choose_engine
 from pychem.stats.rds import as_bytes, write_rds
 
@@ -19,8 +20,27 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PrComp:
-    """As in R, ``sdev`` has every component, and ``rotation`` and the scores ``x`` only those kept."""
+class PrComp(Tabular):
+    """Principal components as R stores them, from `prcomp`.
+
+    Attributes
+    ----------
+    sdev : numpy.ndarray
+        The standard deviation along every component, kept or not.
+    rotation : numpy.ndarray, shape (columns, kept)
+        The loadings of the components that were kept.
+    x : numpy.ndarray, shape (rows, kept)
+        The scores of the rows.
+    center, scale : numpy.ndarray, shape (columns,)
+        What was subtracted from each column, and what it was then divided by, in that column's unit.
+    engine : Engine
+        The engine that computed them.
+
+    Examples
+    --------
+    >>> prcomp([[0, 0], [1, 1], [2, 2]], tol=0.05, backend="python")
+    PrComp(1 of 2 components, engine='python')
+    """
 
     sdev: np.ndarray
     rotation: np.ndarray
@@ -35,13 +55,33 @@ class PrComp:
         return self.sdev**2 / (self.sdev**2).sum()
 
     def transform(self, new: ArrayLike) -> np.ndarray:
+        """Project new rows on the components.
+
+        Parameters
+        ----------
+        new : array_like, shape (columns,) or (rows, columns)
+            In the columns and units of the original rows.
+
+        Returns
+        -------
+        numpy.ndarray
+            Their scores.
+        """
         rows = finite_array("new", new, 1, 2)
         if rows.shape[-1] != len(self.center):
             raise InputError(f"new must have {len(self.center)} columns, not {rows.shape[-1]}.")
         return (rows - self.center) / self.scale @ self.rotation
 
-    def to_rds(self, path: str | os.PathLike[str], labels: Iterable[Any] | None = None) -> None:
-        """Save as R's ``prcomp`` object. ``labels`` names the columns."""
+    def to_rds(self, path: str | os.PathLike[str], labels: Iterable[object] | None = None) -> None:
+        """Save as R's ``prcomp`` object, for ``readRDS``. This needs R.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        labels : iterable, optional
+            A name for each column.
+        """
         write_rds(
             path,
             "prcomp_object",
@@ -54,6 +94,7 @@ class PrComp:
         )
 
     def to_pandas(self) -> "pd.DataFrame":
+        """The scores, with a column for each component."""
         import pandas as pd
 
         return pd.DataFrame(self.x, columns=[f"PC{k + 1}" for k in range(self.x.shape[1])])
@@ -63,9 +104,30 @@ class PrComp:
 
 
 def prcomp(x: ArrayLike, *, scale: bool = False, tol: float | None = None, backend: Backend = "auto") -> PrComp:
-    """Principal components of the rows of ``x``, keeping those whose sdev exceeds ``tol`` times the first's.
+    """Principal component analysis, as by R's ``prcomp``.
 
     LAPACK leaves each component's sign to chance, so both engines make its largest loading positive.
+
+    Parameters
+    ----------
+    x : array_like, shape (rows, columns)
+        The data, such as a row of abundances in dex for each star.
+    scale : bool
+        Whether to divide each column by its standard deviation first.
+    tol : float, optional
+        Keep only the components whose standard deviation exceeds this fraction of the first's.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short.
+
+    Returns
+    -------
+    PrComp
+        The loadings, the scores and the standard deviations.
+
+    Examples
+    --------
+    >>> prcomp([[-2, 0], [2, 0], [0, 1], [0, -1]], backend="python").explained
+    array([0.8, 0.2])
     """
     rows = finite_array("x", x, 2)
     n, p = rows.shape

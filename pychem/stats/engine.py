@@ -1,10 +1,11 @@
 """The choice between R and its Python twin."""
 
+import functools
+import importlib.metadata
 import os
 from dataclasses import dataclass
 from typing import Literal
 
-import numba
 import numpy as np
 
 import pychem
@@ -19,7 +20,21 @@ PATIENCE = 2.0
 
 @dataclass(frozen=True, repr=False)
 class Engine:
-    """Which engine computed a result, and the versions of its parts."""
+    """The engine that computed a result.
+
+    Attributes
+    ----------
+    name : {"r", "python"}
+        R itself, or its Python twin.
+    versions : dict
+        The version of each package that took part.
+
+    Examples
+    --------
+    >>> from pychem import stats
+    >>> stats.hclust([0, 1, 5], backend="python").engine.name
+    'python'
+    """
 
     name: Literal["r", "python"]
     versions: dict[str, str]
@@ -37,4 +52,10 @@ def choose_engine(backend: str | None, *packages: str, r_seconds: float) -> Engi
         raise InputError(f"The backend (or PYCHEM_BACKEND) must be auto, r or python, not {choice!r}.")
     if choice == "r" or (choice == "auto" and r_seconds <= PATIENCE and r_bridge.available(*packages)):
         return Engine("r", r_bridge.versions(*packages))
-    return Engine("python", {"pychem": pychem.__version__, "numba": numba.__version__, "numpy": np.__version__})
+    return Engine("python", {"pychem": pychem.__version__, "numba": _numba_version(), "numpy": np.__version__})
+
+
+@functools.cache
+def _numba_version() -> str:
+    """Without importing it, for the methods that compile nothing."""
+    return importlib.metadata.version("numba")

@@ -15,7 +15,7 @@ def write_rds(path: str | os.PathLike[str], function: str, *arguments: Any) -> N
     Path(path).write_bytes(r_bridge.call(function, *arguments)["bytes"].astype(np.uint8).tobytes())
 
 
-def as_bytes(labels: Iterable[Any] | None, count: int) -> np.ndarray:
+def as_bytes(labels: Iterable[object] | None, count: int) -> np.ndarray:
     """Text crosses to R as numbers, so that it can only ever be text there."""
     texts = [] if labels is None else [str(label) for label in labels]
     if (labels is not None and len(texts) != count) or any("\0" in text for text in texts):

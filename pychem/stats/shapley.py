@@ -6,17 +6,35 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pychem.core.checks import finite_array
+
 
 def grid_shapley(values: ArrayLike) -> np.ndarray:
-    """The Shapley value of each axis at each point of a full grid, in a new last axis.
+    """The Shapley value of each parameter at each point of a full grid.
 
     A parameter that is left out is averaged over its levels. On a full grid the parameters are
     independent, so this equals interventional SHAP with the grid as background, with no sampling.
 
+    Parameters
+    ----------
+    values : array_like
+        The function on the grid, with an axis for each parameter (at most 16).
+
+    Returns
+    -------
+    numpy.ndarray
+        The shape of ``values`` with a last axis of parameters, along which it sums to the value minus the grid's mean.
+
+    References
+    ----------
+    Lundberg & Lee (2017), Advances in Neural Information Processing Systems 30.
+
+    Examples
+    --------
     >>> grid_shapley([[0, 1], [10, 11]])[1, 0]
     array([ 5. , -0.5])
     """
-    grid = np.asarray(values, dtype=float)
+    grid = finite_array("values", values, *range(1, 17))
     axes = range(grid.ndim)
     known = {
         frozenset(kept): grid.mean(axis=tuple(set(axes) - set(kept)), keepdims=True)

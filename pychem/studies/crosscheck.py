@@ -29,10 +29,33 @@ class _Check:
 
 
 def run(stars: catalog.Catalog | None = None, *, rng: Seed = None) -> pd.DataFrame:
-    """A row for each data set and method: how the engines differ, and their times in seconds.
+    """Run every method in R and in Python on the same numbers, and compare the answers.
 
-    Without a catalogue, it takes simulated stars as they are, rounded, and with duplicates. Of a large
-    catalogue it takes a random MOST_ROWS stars. Raises r_bridge.RUnavailableError without R.
+    Parameters
+    ----------
+    stars : Catalog, optional
+        The stars to try, of which at most 1,400 are drawn at random. The default is simulated stars: as they are,
+        rounded, and with duplicates.
+    rng : int, numpy.random.Generator or None
+        The seed of the random draws.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each data set and method, with how many merges, edges or predictions differ, the largest difference
+        in the other figures, whether the engines agree, and their times in seconds.
+
+    Raises
+    ------
+    r_bridge.RUnavailableError
+        If R or one of its packages is missing.
+
+    Examples
+    --------
+    >>> import r_bridge
+    >>> stars = gce.mock_stars(gce.evolve(gce.FIDUCIALS), 40, errors=0.05, rng=0)
+    >>> if r_bridge.available(*r_bridge.PACKAGES):
+    ...     assert run(stars, rng=0)["agree"].all()
     """
     r_bridge.versions(*r_bridge.PACKAGES)
     generator = np.random.default_rng(rng)
@@ -48,40 +71,25 @@ def run(stars: catalog.Catalog | None = None, *, rng: Seed = None) -> pd.DataFra
     with progress.step("Comparing the engines", len(checks), "checks"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*constant")
         for name, n_rows, check in checks:
-            ((same, close), r_time), ((twin_same, twin_close), python_time) = (
-                _timed(check, "r"),
-                _timed(check, "python"),
-            )
-            differing = int((same != twin_same).sum())
-            gap = float(np.nanmax(np.abs(close - twin_close), initial=0)) if close.shape == twin_close.shape else np.inf
-            table.append(
-                (
-                    name,
-                    n_rows,
-                    check.name,
-                    differing,
-                    gap,
-                    check.tolerance,
-                    not differing and gap <= check.tolerance,
-                    r_time,
-                    python_time,
-                )
-            )
+            table.append({"data": name, "rows": n_rows, "method": check.name} | _compared(check))
             progress.advance("checks")
-    return pd.DataFrame(
-        table,
-        columns=[
-            "data",
-            "rows",
-            "method",
-            "differing",
-            "largest_difference",
-            "tolerance",
-            "agree",
-            "r_seconds",
-            "python_seconds",
-        ],
-    )
+    return pd.DataFrame(table)
+
+
+def _compared(check: _Check) -> dict[str, object]:
+    (same, close), r_seconds = _timed(check, "r")
+    (twin_same, twin_close), python_seconds = _timed(check, "python")
+    differing = int((same != twin_same).sum())
+    comparable = np.array_equal(np.isnan(close), np.isnan(twin_close))
+    largest = float(np.nanmax(np.abs(close - twin_close), initial=0)) if comparable else np.inf
+    return {
+        "differing": differing,
+        "largest_difference": largest,
+        "tolerance": check.tolerance,
+        "agree": not differing and largest <= check.tolerance,
+        "r_seconds": r_seconds,
+        "python_seconds": python_seconds,
+    }
 
 
 def _timed(check: _Check, backend: stats.Backend) -> tuple[Outcome, float]:

@@ -27,3 +27,14 @@ def test_crosscheck_on_its_own_cases_and_on_a_published_table(r, command, shared
         status, output, _ = command("crosscheck", *file, "-o", tmp_path / "table.csv")
         assert status == 0, output
         assert pd.read_csv(tmp_path / "table.csv")["method"].nunique() == 8
+
+
+def test_crosscheck_never_overwrites_its_input(command, tmp_path):
+    stars, ages, text = tmp_path / "stars.csv", tmp_path / "ages.csv", "id,[Fe/H],[Mg/Fe]\na,0,0.1\n"
+    for file in (stars, ages):
+        file.write_text(text)
+    (tmp_path / "link.csv").hardlink_to(stars)
+    for output in (stars, ages, tmp_path / "link.csv"):
+        status, *printed = command("crosscheck", stars, "--join", ages, "-o", output)
+        assert (bool(status), output.read_text()) == (True, text)
+        assert "overwrite" in "".join(printed) + str(status)

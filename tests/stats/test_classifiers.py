@@ -50,3 +50,44 @@ def test_what_the_twin_lacks_raises_or_goes_to_r(options, x, request):
 def test_categories_are_refused():
     with pytest.raises(InputError, match="Categorical"):
         stats.C50().fit(pd.DataFrame({"kind": pd.Categorical(Y)}), Y)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_masked_values_are_missing_values(kind):
+    masked = np.ma.masked_equal(X, X[0, 0])
+    with pytest.raises(InputError, match="NaN"):
+        kind(backend="python").fit(masked, Y)
+    with pytest.raises(InputError, match="NaN"):
+        kind(backend="python").fit(X, Y).predict(masked)
+    with pytest.raises(InputError, match="masked labels"):
+        kind(backend="python").fit(X, np.ma.masked_equal(Y, 2))
+    assert kind(backend="python").fit(np.ma.masked_invalid(X), Y).score(X, Y) > 0.75
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_values_whose_squares_overflow_are_refused(kind, backend):
+    with pytest.raises(InputError, match="huge"):
+        kind(backend=backend).fit(X * 1e160, Y)
+    with pytest.raises(InputError, match="huge"):
+        kind(backend=backend).fit(X, Y).predict(X * 1e160)
+
+
+def test_more_ties_or_neighbours_than_r_can_hold(r):
+    x = np.arange(3000)[:, None] % 2
+    y = (x[:, 0] == 1) ^ (np.arange(3000) % 10 < 2)
+    assert stats.KNN().fit(x, y).winning_share([[0], [1]]).tolist() == [0.8, 0.8]
+    assert stats.KNN(np.int16(600)).fit(x[:900], y[:900]).predict([[1]]).shape == (1,)
+    with pytest.raises(InputError, match='backend="python"'):
+        stats.KNN(backend="r").fit(x, y).predict(x[:1])
+    with pytest.raises(InputError, match="at most 499 neighbours"):
+        stats.KNN(1200, backend="r").fit(x, y)
+
+
+@pytest.mark.parametrize("k", [1, 2, 5, 40])
+@pytest.mark.parametrize(("columns", "apart"), [(2, 0), (2, 1e7), (9, 0), (9, 1e7)])
+def test_near_ties_and_distant_groups_get_rs_votes(r, k, columns, apart):
+    rng = np.random.default_rng(k)
+    x = rng.normal(0, 0.15, (700, columns)).round(1) + apart * rng.integers(2, size=(700, 1))
+    ours, theirs = (stats.KNN(k, backend=each).fit(x[:500], np.arange(500) % 3) for each in ("python", "r"))
+    np.testing.assert_array_equal(ours.predict(x), theirs.predict(x))
+    np.testing.assert_array_equal(ours.winning_share(x), theirs.winning_share(x))

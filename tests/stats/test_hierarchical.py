@@ -8,13 +8,14 @@ from scipy.stats import studentized_range
 
 from pychem import InputError, stats
 from pychem.stats.comparisons import studentized_range_quantile
+from pychem.stats.ward import clustering
 from tests.parity.cases import KINDS, points
 
 
 @pytest.fixture(scope="module", autouse=True)
 def small_samples_in_linear_memory():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stats.ward.clustering, "FEW_ROWS", 0)
+        patch.setattr(clustering, "FEW_ROWS", 0)
         yield
 
 

@@ -1,8 +1,12 @@
-from typing import Any, Self
+"""Decision trees: R's ``C50::C5.0`` and its twin."""
+
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import r_bridge
+from pychem.core.checks import count
 from pychem.core.errors import InputError
 from pychem.stats.classifiers import c50_pruning
 from pychem.stats.classifiers.base import Classifier
@@ -11,30 +15,72 @@ from pychem.stats.engine import Backend, choose_engine
 
 
 class C50(Classifier):
-    """``C50::C5.0``: Quinlan's decision tree with its default settings, on continuous columns.
+    """The decision tree of R's ``C50::C5.0`` with its default settings, as a scikit-learn estimator.
 
-    Boosting (``trials`` above 1) and missing values are beyond the Python twin. They go to R, or raise.
+    The columns must be continuous. Boosting and missing values need R.
+
+    Parameters
+    ----------
+    trials : int
+        The number of boosting iterations, from 1 (a single tree) to 100.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short.
+
+    References
+    ----------
+    Quinlan (1993), C4.5: Programs for Machine Learning, Morgan Kaufmann.
+
+    Examples
+    --------
+    >>> mg_fe = [[0.0], [0.02], [0.05], [0.3], [0.32], [0.35]]
+    >>> C50(backend="python").fit(mg_fe, ["thin"] * 3 + ["thick"] * 3).predict([[0.28]]).tolist()
+    ['thick']
     """
 
     def __init__(self, *, trials: int = 1, backend: Backend = "auto") -> None:
         self.trials, self.backend = trials, backend
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on labelled rows.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            Numbers, such as abundances in dex. NaN and masked values are missing, which only R can handle.
+        y : array_like, shape (rows,)
+            The class of each row. There must be at least two classes.
+
+        Returns
+        -------
+        C50
+            This classifier. ``classes_`` lists the classes, and ``engine_`` says which engine it uses.
+        """
         rows, codes = self._training(X, y, gaps=True)
-        if not isinstance(self.trials, int | np.integer) or not 1 <= self.trials <= 100:
-            raise InputError(f"trials must be a whole number from 1 to 100, not {self.trials}.")
-        needs_r = self.trials > 1 or np.isnan(rows).any()
+        trials, single = count("trials", self.trials, 1, 100), _as_single(rows)
+        needs_r = trials > 1 or np.isnan(rows).any()
         self.engine_ = choose_engine(self.backend, "C50", r_seconds=0 if needs_r else 5e-6 * rows.size)
         if self.engine_.name == "r":
-            self.model_ = r_bridge.call("c50_fit", rows, codes, self.trials)["model"]
+            self.model_ = r_bridge.call("c50_fit", rows, codes, trials)["model"]
         elif needs_r:
             raise InputError('Boosting and missing values (NaN) need backend="r"; `pychem doctor` says how to get R.')
         else:
-            self.tree_ = c50_pruning.finished_tree(Nursery(_as_single(rows), codes, len(self.classes_)))
+            self.tree_ = c50_pruning.finished_tree(Nursery(single, codes, len(self.classes_)))
             self.prior_ = np.bincount(codes) / len(codes)
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Classify new rows.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows,)
+            The class of each row.
+        """
         queries = self._queries(X, gaps=True)
         if self.engine_.name == "r":
             return self.classes_[r_bridge.call("c50_predict", self.model_, queries)["class"]]
@@ -43,7 +89,19 @@ class C50(Classifier):
             (self._counts(queries) + 0.5 * np.eye(len(self.prior_))[self.prior_.argmax()]).argmax(axis=1)
         ]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The probability of each class, from the training rows in the same leaf.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows, classes)
+            In the order of ``classes_``.
+        """
         queries = self._queries(X, gaps=True)
         if self.engine_.name == "r":
             return r_bridge.call("c50_probabilities", self.model_, queries)["p"]
@@ -57,6 +115,6 @@ class C50(Classifier):
 
 
 def _as_single(rows: np.ndarray) -> np.ndarray:
-    if np.abs(rows).max() > 1e38:
+    if (np.abs(rows) > 1e38).any():
         raise InputError("C5.0 works in single precision, which cannot hold values above 1e38.")
     return rows.astype(np.float32)

@@ -1,114 +1,114 @@
-from typing import Any, Self
+"""Nearest-neighbour classification: R's ``class::knn`` and its twin."""
+
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import r_bridge
-from pychem.core import simd
-from pychem.core.checks import Seed
+from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
-from pychem.core.jit import kernel
-from pychem.core.simd import PANEL, at_most, first_bit, load_panel
-from pychem.core.tasks import chunks, in_threads
 from pychem.stats.classifiers.base import Classifier
+from pychem.stats.classifiers.knn_votes import count_votes, winners
 from pychem.stats.engine import Backend, choose_engine
-from pychem.stats.r_random import r_uniforms
 
-FUZZ = 1 + 1e-4
+#: R has room for this many neighbours, tied ones included, and starts with 2k - 1.
+R_PLACES = 998
 
 
 class KNN(Classifier):
-    """``class::knn``: a vote of the k nearest rows and of any tied with the last, on unscaled columns.
+    """The k-nearest-neighbour classifier of R's ``class::knn``, as a scikit-learn estimator.
 
-    Tied votes are drawn as R draws them after ``set.seed(rng)``, so both engines agree on those too.
+    The k nearest training rows vote, and so do any that are tied with the last. Columns are not scaled.
+
+    Parameters
+    ----------
+    k : int
+        The number of neighbours.
+    rng : int, numpy.random.Generator or None
+        Tied votes are drawn as R draws them after ``set.seed(rng)``, so the engines agree on those too.
+    backend : {"auto", "r", "python"}
+        The engine. R cannot hold 1,000 tied neighbours, so "auto" gives it only training sets smaller than that.
+
+    References
+    ----------
+    Venables & Ripley (2002), Modern Applied Statistics with S, 4th edition, Springer.
+
+    Examples
+    --------
+    >>> model = KNN(k=3, backend="python").fit([[0.0], [0.05], [0.3], [0.35]], ["thin", "thin", "thick", "thick"])
+    >>> model.predict([[0.28]]).tolist()
+    ['thick']
     """
 
     def __init__(self, k: int = 5, *, rng: Seed = 0, backend: Backend = "auto") -> None:
         self.k, self.rng, self.backend = k, rng, backend
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on labelled rows.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            Numbers, such as abundances in dex. None may be missing or masked.
+        y : array_like, shape (rows,)
+            The class of each row. There must be at least two classes.
+
+        Returns
+        -------
+        KNN
+            This classifier. ``classes_`` lists the classes, and ``engine_`` says which engine it uses.
+        """
         self.rows_, self.codes_ = self._training(X, y)
-        if not isinstance(self.k, int | np.integer) or not 1 <= self.k <= len(self.rows_):
-            raise InputError(
-                f"k must be a whole number from 1 to the {len(self.rows_)} training samples, not {self.k}."
-            )
+        self.k_ = count("k", self.k)
+        if self.k_ > len(self.rows_):
+            raise InputError(f"k is {self.k_:,}, and there are only {len(self.rows_):,} training samples.")
         is_r_seed = isinstance(self.rng, int | np.integer) and 0 <= self.rng < 2**31
         self.seed_ = int(self.rng if is_r_seed else np.random.default_rng(self.rng).integers(2**31))  # type: ignore[arg-type]
-        self.engine_ = choose_engine(self.backend, "class", r_seconds=1e-9 * self.rows_.size * len(self.rows_))
+        fits_r = max(len(self.rows_), 2 * self.k_) <= R_PLACES
+        self.engine_ = choose_engine(self.backend, "class", r_seconds=1e-6 * self.rows_.size if fits_r else np.inf)
+        if self.engine_.name == "r" and 2 * self.k_ > R_PLACES:  # Well past this, R would end the process.
+            raise InputError(f'R takes at most {R_PLACES // 2} neighbours, not {self.k_:,}. Use backend="python".')
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        winners = self._vote(X)[0]
-        return self.classes_[winners]
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Classify new rows.
 
-    def winning_share(self, X: Any) -> np.ndarray:
-        """The winner's share of the votes: R's ``prob``."""
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows,)
+            The class of each row.
+        """
+        codes = self._vote(X)[0]
+        return self.classes_[codes]
+
+    def winning_share(self, X: ArrayLike) -> np.ndarray:
+        """The winning class's share of the votes, which R calls ``prob``.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows,)
+            A fraction for each row.
+        """
         return self._vote(X)[1]
 
-    def _vote(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _vote(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         queries = self._queries(X)
-        if self.engine_.name == "r":
-            found = r_bridge.call("knn", self.rows_, self.codes_, queries, self.k, self.seed_)
-            return found["class"], found["share"]
-        columns = simd.aligned(queries.shape[1], simd.padded(len(self.rows_), PANEL), fill=np.inf)
-        columns[:, : len(self.rows_)] = self.rows_.T
-        votes = np.zeros((len(queries), len(self.classes_)), np.int64)
-
-        def count(part: slice) -> None:
-            scratch = simd.aligned(PANEL), *np.empty((2, len(self.rows_) + 2 * self.k))
-            _count_votes(columns, self.codes_, queries[part], self.k, *scratch, votes[part])
-
-        in_threads(count, chunks(len(queries), 1 + 20_000_000 // columns.size))
-        return _winners(votes, self.seed_), votes.max(axis=1) / votes.sum(axis=1)
-
-
-@kernel
-def _count_votes(
-    columns: np.ndarray,
-    codes: np.ndarray,
-    queries: np.ndarray,
-    k: int,
-    lanes: np.ndarray,
-    held: np.ndarray,
-    held_class: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    """Rows within FUZZ of the k-th squared distance vote too, as far as R has kept them.
-
-    It reads the rows in order into 2k - 1 places, and adds a place whenever the row that would fall off the
-    end is exactly tied with the k-th.
-    """
-    dimensions, stride = columns.shape
-    for query in range(len(queries)):
-        places = 2 * k - 1
-        for rank in range(places):
-            held[rank] = 1e300
-        for first in range(0, stride, PANEL):
-            squares = simd.like(load_panel(lanes, 0), 0.0)
-            for axis in range(dimensions):
-                gap = load_panel(columns, axis * stride + first) - queries[query, axis]
-                squares += gap * gap
-            simd.store(lanes, 0, squares)
-            hits = at_most(squares, held[k - 1] * FUZZ)
-            while hits:
-                value, label = lanes[first_bit(hits)], codes[first + first_bit(hits)]
-                hits &= hits - 1
-                if value <= held[k - 1] * FUZZ:
-                    rank = places
-                    while rank and held[rank - 1] > value:
-                        held[rank], held_class[rank] = held[rank - 1], held_class[rank - 1]
-                        rank -= 1
-                    held[rank], held_class[rank] = value, label
-                    places += held[places] == held[k - 1] < 1e300
-        for rank in range(places):
-            if held[rank] <= held[k - 1] * FUZZ:
-                votes[query, int(held_class[rank])] += 1
-
-
-def _winners(votes: np.ndarray, seed: int) -> np.ndarray:
-    """R scans the classes in order, and one that equals the lead draws a number, even while the lead is zero."""
-    lead = np.maximum.accumulate(np.column_stack([np.zeros(len(votes), int), votes[:, :-1]]), axis=1)
-    draws = np.ones(votes.shape)
-    draws[votes == lead] = r_uniforms(seed, int((votes == lead).sum()))
-    best = votes == votes.max(axis=1, keepdims=True)
-    takes_lead = best & ((votes > lead) | (best.cumsum(axis=1) * draws < 1))
-    return votes.shape[1] - 1 - takes_lead[:, ::-1].argmax(axis=1)
+        if self.engine_.name == "python":
+            votes = count_votes(self.rows_, self.codes_, queries, self.k_)
+            return winners(votes, self.seed_), votes.max(axis=1) / votes.sum(axis=1)
+        try:
+            found = r_bridge.call("knn", self.rows_, self.codes_, queries, self.k_, self.seed_)
+        except r_bridge.RError as error:
+            raise InputError(f'{error}. R cannot hold 1,000 equally near rows; use backend="python".') from None
+        return found["class"], found["share"]

@@ -1,7 +1,10 @@
+"""Support-vector machines: R's ``e1071::svm`` and its twin."""
+
 import warnings
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
@@ -13,15 +16,49 @@ from pychem.stats.engine import Backend, choose_engine
 
 
 class SVM(Classifier):
-    """``e1071::svm``: a radial kernel on standardised columns, one class against one. ``gamma`` is 1 / columns.
+    """The support-vector classifier of R's ``e1071::svm``, as a scikit-learn estimator.
 
-    As in R, one constant column turns scaling off for all of them, with a warning.
+    It uses a radial kernel on standardised columns, and sets one class against one. As in R, one constant column
+    turns scaling off for all of them, with a warning.
+
+    Parameters
+    ----------
+    cost : float
+        The penalty for a training row on the wrong side of the margin.
+    gamma : float, optional
+        The kernel is exp(-gamma x squared distance), in standardised units. The default is 1 / columns.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short.
+
+    References
+    ----------
+    Cortes & Vapnik (1995), Machine Learning 20, 273.
+
+    Examples
+    --------
+    >>> mg_fe = [[0.0], [0.02], [0.05], [0.3], [0.32], [0.35]]
+    >>> SVM(backend="python").fit(mg_fe, ["thin"] * 3 + ["thick"] * 3).predict([[0.28]]).tolist()
+    ['thick']
     """
 
     def __init__(self, *, cost: float = 1.0, gamma: float | None = None, backend: Backend = "auto") -> None:
         self.cost, self.gamma, self.backend = cost, gamma, backend
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on labelled rows.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            Numbers, such as abundances in dex. None may be missing or masked.
+        y : array_like, shape (rows,)
+            The class of each row. There must be at least two classes.
+
+        Returns
+        -------
+        SVM
+            This classifier. ``classes_`` lists the classes, and ``engine_`` says which engine it uses.
+        """
         rows, codes = self._training(X, y)
         cost = number("cost", self.cost, positive=True)
         self.gamma_ = number("gamma", 1 / rows.shape[1] if self.gamma is None else self.gamma, positive=True)
@@ -40,18 +77,42 @@ class SVM(Classifier):
         )
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Classify new rows.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows,)
+            The class of each row.
+        """
         winners = self._decide(X)[0]
         return self.classes_[winners]
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """For two classes, positive for ``classes_[1]``. For more, each class's votes, with ties broken as R does."""
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """How strongly each row is assigned.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows,) or (rows, classes)
+            For two classes, the margin, which is positive for ``classes_[1]``. For more, the votes of each class,
+            with half a vote added to the winner so that ties are broken as in R.
+        """
         winners, margins = self._decide(X)
         if len(self.classes_) == 2:
             return margins[:, 0] if self.seen_[0] else -margins[:, 0]
         return _votes(margins, len(self.seen_))[:, self.seen_.argsort()] + 0.5 * np.eye(len(self.seen_))[winners]
 
-    def _decide(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _decide(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """The winners, and for each pair of classes a margin that is positive for the one seen first."""
         queries = self._queries(X)
         if self.engine_.name == "r":

@@ -81,8 +81,8 @@ class HClust:
 
 
 def hclust_engine(backend: Backend, n_rows: int, n_trees: int = 1) -> Engine:
-    """The engine for so many trees. "auto" gives R one tree of up to 5,000 rows."""
-    return choose_engine(backend, r_seconds=n_trees * (1e-3 + 7.99e-8 * n_rows**2))
+    """The engine for so many trees. "auto" gives R one tree of up to 5,000 rows, and never a batch."""
+    return choose_engine(backend, r_seconds=1e-3 + 7.99e-8 * n_rows**2 if n_trees == 1 else np.inf)
 
 
 def hclust(x: ArrayLike, *, backend: Backend = "auto", ties_as_r: bool = True) -> HClust:
