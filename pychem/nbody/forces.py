@@ -7,14 +7,14 @@ from pychem.core import simd
 from pychem.core.checks import finite_array, number
 from pychem.core.errors import InputError
 from pychem.core.tasks import chunks, in_threads
-from pychem.nbody import octree
+from pychem.nbody.kernels import octree
 
 #: A node acts as one mass where its radius is under this share of its distance.
 OPENING_ANGLE = 0.85
 
 
 class Gravity:
-    """For repeated use on the same stars."""
+    """The stars' own gravity, with the buffers for working it out step after step."""
 
     def __init__(self, masses: np.ndarray, softening: float, opening_angle: float = OPENING_ANGLE) -> None:
         self.total = masses.sum() or 1.0
@@ -24,8 +24,11 @@ class Gravity:
     def accelerations(self, positions: np.ndarray) -> np.ndarray:
         return self._field(positions, 3)
 
+    def potentials(self, positions: np.ndarray) -> np.ndarray:
+        return self._field(positions, 1)[:, 0]
+
     def energy(self, positions: np.ndarray, velocities: np.ndarray) -> float:
-        each = (velocities**2).sum(axis=1) + self._field(positions, 1)[:, 0]
+        each = (velocities**2).sum(axis=1) + self.potentials(positions)
         return float(self.total * (self.shares * each).sum() / 2)
 
     def _field(self, positions: np.ndarray, columns: int) -> np.ndarray:
@@ -46,10 +49,31 @@ class Gravity:
 def accelerations(
     positions: ArrayLike, masses: ArrayLike, softening: float = 0.03, *, opening_angle: float = OPENING_ANGLE
 ) -> np.ndarray:
-    """Each star's acceleration, with G = 1 and Plummer softening, in about N log N time.
+    """Work out each star's acceleration with a Barnes-Hut tree, in about N log N time.
 
-    The median error is about 0.2% at the default ``opening_angle``. Positions count to about 7 digits.
+    Parameters
+    ----------
+    positions : array_like
+        A row of x, y, z for each star, in units with G = 1. They count to about 7 digits.
+    masses : array_like
+        One mass for all the stars, or one for each.
+    softening : float
+        The Plummer softening length.
+    opening_angle : float
+        A node acts as one mass where its radius is under this share of its distance. At the default, the
+        median error is about 0.2%.
 
+    Returns
+    -------
+    numpy.ndarray
+        A row for each star.
+
+    References
+    ----------
+    Barnes & Hut (1986), Nature 324, 446.
+
+    Examples
+    --------
     >>> accelerations([[0, 0, 0], [2, 0, 0]], [1, 8], softening=0)[:, 0].round(5)
     array([ 2.  , -0.25])
     """
@@ -58,7 +82,27 @@ def accelerations(
 
 
 def energy(positions: ArrayLike, velocities: ArrayLike, masses: ArrayLike, softening: float = 0.03) -> float:
-    """Kinetic plus potential."""
+    """Work out the stars' kinetic plus potential energy, with the tree of `accelerations`.
+
+    Parameters
+    ----------
+    positions, velocities : array_like
+        A row of x, y, z for each star, in units with G = 1.
+    masses : array_like
+        One mass for all the stars, or one for each.
+    softening : float
+        The Plummer softening length.
+
+    Returns
+    -------
+    float
+        The total energy.
+
+    Examples
+    --------
+    >>> round(energy([[0, 0, 0], [2, 0, 0]], [[0, 0, 0], [0, 1, 0]], 1, softening=0), 5) == 0
+    True
+    """
     points, gravity = _checked(positions, masses, softening, OPENING_ANGLE)
     speeds = finite_array("velocities", velocities, 2)
     if speeds.shape != points.shape:

@@ -2,12 +2,29 @@
 
 import numpy as np
 
-from pychem.core.checks import Seed, number
+from pychem.core.checks import Seed, count, number
 from pychem.core.errors import InputError
+
+MAX_STARS = 10_000_000
 
 
 class King:
-    """The model with central potential ``w0``, at unit mass and unit virial radius, so that its energy is -1/4."""
+    """A King model at unit mass and unit virial radius, so that with G = 1 its energy is -1/4.
+
+    Parameters
+    ----------
+    w0 : float
+        The central potential in units of the squared velocity dispersion, up to 16.
+
+    References
+    ----------
+    King (1966), AJ 71, 64.
+
+    Examples
+    --------
+    >>> round(King(5).concentration, 2)
+    1.03
+    """
 
     def __init__(self, w0: float) -> None:
         from scipy.integrate import solve_ivp
@@ -38,8 +55,26 @@ class King:
         self._dispersion = np.sqrt(virial_radius / mass[-1])
 
     def sample(self, n: int, rng: Seed = None) -> tuple[np.ndarray, np.ndarray]:
-        """Positions and velocities of n equal stars, about their centre of mass."""
-        generator = np.random.default_rng(rng)
+        """Draw equal stars.
+
+        Parameters
+        ----------
+        n : int
+            The number of stars.
+        rng : int, numpy.random.Generator or None
+            The seed.
+
+        Returns
+        -------
+        positions, velocities : numpy.ndarray
+            A row of x, y, z for each star, about the centre of mass.
+
+        Examples
+        --------
+        >>> King(5).sample(100, rng=1)[0].shape
+        (100, 3)
+        """
+        n, generator = count("n", n, 1, MAX_STARS), np.random.default_rng(rng)
         radius = np.interp(generator.random(n), self._mass, self._radius)
         w = np.interp(radius, self._radius, self._potential).clip(1e-12)
         # By rejection, as a share q of the escape speed. The density q^2 (e^(w (1 - q^2)) - 1) is under this ceiling.

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from pychem.nbody.runs import Cluster, Run
+from pychem.nbody.builders import Cluster
+from pychem.nbody.runs import Run
 
 _MERGERS = ((2, 2), (4, 4), (7, 7), (5, 2), (8, 4))
 _MONOLITHIC = ((64, 2), (64, 4), (64, 6), (32, 6.5), (64, 7), (32, 7.5), (32, 7.7), (64, 8))

@@ -1,7 +1,10 @@
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -20,6 +23,9 @@ run = nbody.Run("a/b", [nbody.Cluster(4, 500, 0.5)] * 2, start=0, n_snapshots=60
 nbody.simulate([run], sys.argv[1], rng=3)
 """
 RUN = nbody.Run("a/b", [nbody.Cluster(4, 500, 0.5)] * 2, start=0, n_snapshots=60, replicas=2)
+# Commit 5ce7bb3 wrote these, with seed 3. The unfinished one has two of its six snapshots.
+FORMAT_1 = Path(__file__).with_name("format_1")
+TINY = nbody.Run("tiny", [nbody.Cluster(4, 30, 0.75), nbody.Cluster(6, 20, 0.25)], start=0.5, n_snapshots=6, impact=0.5)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
@@ -36,18 +42,73 @@ def test_a_stopped_run_resumes_to_the_same_result(tmp_path, stop):
     assert not list(tmp_path.glob("stopped/*.legs"))
 
 
-def test_a_stored_run_is_reused_and_one_of_another_format_refused(tmp_path, monkeypatch):
+def test_a_stored_run_is_reused_and_one_of_a_later_format_refused(tmp_path, monkeypatch):
     run = nbody.Run("a", [nbody.Cluster(4, 100)], start=1, n_snapshots=2)
     nbody.simulate([run], tmp_path)
     (path,) = tmp_path.glob("*.h5")
     # Stored runs are found by this name, so a change to it would orphan them.
-    assert path.name == "a-9d381b96eb76.h5"
+    assert path.name == "a-2476f6584fdb.h5"
     monkeypatch.delattr(leapfrog, "advance")
-    assert nbody.simulate([run], tmp_path)[0].times.tolist() == [1, 1.5]
+    assert nbody.simulate([run], tmp_path, rng=np.int64(0))[0].times.tolist() == [1, 1.5]
     with h5py.File(path, "a") as file:
-        file.attrs["version"] = 2
+        file.attrs["version"] = 3
     with pytest.raises(InputError, match="newer pychem"):
         nbody.simulate([run], tmp_path)
+
+
+def test_velocities_and_progenitors_are_stored(tmp_path):
+    (simulation,) = nbody.simulate(TINY, tmp_path, rng=3)
+    (last,) = simulation.particles([-1])
+    with h5py.File(*tmp_path.glob("*.h5")) as file:
+        assert (file.attrs["version"], file["progenitor"][()].tolist()) == (2, [0] * 30 + [1] * 20)
+        np.testing.assert_allclose(last.velocities, file["final_velocity"], rtol=1e-6)
+        assert "softening" not in file.attrs["settings"]
+
+
+def test_a_generator_seeds_a_run(tmp_path):
+    first, again, other = (
+        next(nbody.simulate([TINY], tmp_path, rng=np.random.default_rng(seed))[0].snapshots()) for seed in (1, 1, 2)
+    )
+    assert (first == again).all() and (first != other).all()
+
+
+@pytest.mark.parametrize("stage", ["finished", "unfinished"])
+def test_runs_in_format_1_are_reused(tmp_path, monkeypatch, stage):
+    shutil.copytree(FORMAT_1 / stage, tmp_path / "old")
+    fresh = list(nbody.simulate(TINY, tmp_path / "new", rng=3)[0].particles())
+    monkeypatch.delattr(leapfrog, "initial_state")
+    (simulation,) = nbody.simulate(TINY, tmp_path / "old", rng=3)
+    assert [path.name for path in tmp_path.glob("old/tiny*")] == ["tiny-50e2eaa61690.h5"]
+    with h5py.File(FORMAT_1 / "finished/tiny-50e2eaa61690.h5") as file:
+        for positions in (simulation.snapshots(), (each.positions for each in fresh)):
+            np.testing.assert_allclose(list(positions), file["position"], atol=1e-3)
+    first, *_, last = simulation.particles()
+    assert np.isnan(first.velocities).all() and np.isfinite(last.velocities).all() == (stage == "unfinished")
+    assert (last.progenitor == fresh[0].progenitor).all() and (last.masses == fresh[0].masses).all()
+
+
+@pytest.mark.parametrize("change", ["physics", "rotation", "forces"])
+def test_nothing_stale_is_reused(tmp_path, monkeypatch, change):
+    shutil.copytree(FORMAT_1 / "finished", tmp_path, dirs_exist_ok=True)
+    if change == "physics":
+        monkeypatch.setattr(leapfrog, "PHYSICS", 2)
+    run = {
+        "physics": TINY,
+        "rotation": replace(TINY, clusters=[replace(each, rotation=1) for each in TINY.clusters]),
+        "forces": replace(TINY, forces=[nbody.Tide(5)]),
+    }[change]
+    nbody.simulate(run, tmp_path, rng=3)
+    assert len(list(tmp_path.glob("*.h5"))) == 2
+
+
+def test_a_plan_takes_clouds_orbits_and_tides(tmp_path):
+    (tmp_path / "plan.toml").write_text(
+        "[[run]]\nname = 1\nclusters = [{virial_ratio = 0.2, n_stars = 50}, {w0 = 5, n_stars = 50, rotation = 1}]\n"
+        "orbit = {pericentre = 1, eccentricity = 0.5}\ntide = {jacobi_radius = 9, pole = [1, 0, 0]}"
+    )
+    clusters = [nbody.Cloud(0.2, 50), nbody.Cluster(5, 50, rotation=1)]
+    expected = nbody.Run("1", clusters, orbit=nbody.Orbit(1, 0.5), forces=[nbody.Tide(9, pole=(1, 0, 0))])
+    assert nbody.read_plan(tmp_path / "plan.toml") == [expected]
 
 
 def binary(order, extra):
