@@ -126,7 +126,9 @@ def opened(path: Path) -> Iterator[Any]:
     try:
         file = _hdf5(path, "r")
     except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error}. If it is damaged, delete it to simulate it again.") from None
+        raise InputError(
+            f"{path} cannot be opened: {error}. If it is damaged, delete it to simulate it again."
+        ) from None
     with file:
         if file.attrs.get("format") != "pychem-nbody" or file.attrs.get("version") not in (1, FORMAT_VERSION):
             raise InputError(f"{path} is not a run in format 1 or {FORMAT_VERSION}. It may need a newer pychem.")
