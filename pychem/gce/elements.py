@@ -1,22 +1,9 @@
-PAPER_ELEMENTS = (
-    "C",
-    "N",
-    "O",
-    "Na",
-    "Mg",
-    "Al",
-    "Si",
-    "S",
-    "K",
-    "Ca",
-    "Ti",
-    "V",
-    "Cr",
-    "Mn",
-    "Fe",
-    "Co",
-    "Ni",
-)
+"""The chemical elements."""
+
+from collections.abc import Iterator, Mapping
+
+#: Those of the histories paper, which are tracked by default.
+PAPER_ELEMENTS = tuple("C N O Na Mg Al Si S K Ca Ti V Cr Mn Fe Co Ni".split())  # noqa: SIM905
 
 #: Standard atomic weights (IUPAC).
 # fmt: off
@@ -35,3 +22,25 @@ ATOMIC_WEIGHT = {
     "Tl": 204.38, "Pb": 207.2, "Bi": 208.98, "Th": 232.04, "U": 238.03,
 }
 # fmt: on
+
+
+class Factors(Mapping[str, float]):
+    """Numbers by name that cannot be changed, so that a frozen dataclass can hold them and still be hashed."""
+
+    def __init__(self, values: Mapping[str, float]) -> None:
+        self._values = dict(values)
+
+    def __getitem__(self, name: str) -> float:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._values.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._values)

@@ -4,7 +4,8 @@ import functools
 import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from typing import Any, TypedDict, Unpack, overload
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -13,22 +14,33 @@ from pychem.core.checks import Seed, number
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
 from pychem.core.tasks import chunks, results_of
-from pychem.gce.elements import ATOMIC_WEIGHT, PAPER_ELEMENTS
-from pychem.gce.integrator import LEDGER
+from pychem.gce.grid import Grid
+from pychem.gce.integrator.layout import INFLOW, LEDGER, OVERDRAWN
 from pychem.gce.model import Model
-from pychem.gce.track import SERIES, Track, Tracks
-from pychem.gce.yields import Yields
-from pychem.gce.zone import YEARS_PER_GYR, Zone
+from pychem.gce.returns import Tables
+from pychem.gce.schedule import YEARS_PER_GYR, schedule_of, stop_stars
+from pychem.gce.steps import SCHEMES, Steps, steps_for
+from pychem.gce.track import DEFAULT_END, SERIES, Track, Tracks
+from pychem.gce.yields.choice import YieldSet, tracked_elements, yield_set
+from pychem.gce.zone import Zone, tables_of
 
 #: Time goes as the square of the steps; this many take a few seconds a model.
 MAX_STEPS = 50_000
+DEFAULT_DT = 0.03
+Scheme = Literal["converged", "flexce"]
 
 
-class _Options(TypedDict, total=False):
-    end_time: float
+class RunOptions(TypedDict, total=False):
+    """The keywords of ``evolve`` that describe a run."""
+
+    end_time: float | None
     dt: float
-    elements: Iterable[str]
-    yields: Yields | None
+    elements: Iterable[str] | None
+    yields: YieldSet | str | None
+    scheme: Scheme
+
+
+class _Options(RunOptions, total=False):
     rng: Seed
     executor: Executor | None
 
@@ -36,46 +48,70 @@ class _Options(TypedDict, total=False):
 @overload
 def evolve(models: Model, **options: Unpack[_Options]) -> Track: ...
 @overload
-def evolve(models: Mapping[str, Model] | Iterable[Model], **options: Unpack[_Options]) -> Tracks: ...
+def evolve(models: Mapping[Any, Model] | Iterable[Model], **options: Unpack[_Options]) -> Tracks: ...
 def evolve(  # type: ignore[misc]
-    models: Any,
+    models: Model | Mapping[str, Model] | Iterable[Model],
     *,
-    end_time: float = 12.0,
-    dt: float = 0.03,
-    elements: Iterable[str] = PAPER_ELEMENTS,
-    yields: Yields | None = None,
+    end_time: float | None = None,
+    dt: float = DEFAULT_DT,
+    elements: Iterable[str] | None = None,
+    yields: YieldSet | str | None = None,
+    scheme: Scheme = "converged",
     rng: Seed = None,
     executor: Executor | None = None,
 ) -> Track | Tracks:
-    """Evolve a model, or in parallel a list, mapping or ``Grid`` of them.
+    """Evolve one model, or many in parallel.
 
-    The run takes as many whole steps of ``dt`` Gyr as fit in ``end_time``. ``elements`` may be "all". One
-    that the gas does not hold, as in the first step of a zone that starts empty, has [X/H] of minus infinity.
-    ``rng`` seeds the models that have ``poisson``.
+    Parameters
+    ----------
+    models : Model, or a list, mapping or Grid of them
+        The galaxies.
+    end_time : float, optional
+        The length of the run in Gyr, in place of the models' own. By default the run lasts until the last model
+        ends, or for 12 Gyr. It takes as many whole steps as fit.
+    dt : float
+        The time between rows of the track, in Gyr. The converged scheme takes shorter steps where it needs them.
+    elements : sequence of str or "all", optional
+        The elements to track. By default 17 from C to Ni, or those that have constant yields.
+    yields : str, Yields or ConstantYields, optional
+        Yields in place of the models' own.
+    scheme : {"converged", "flexce"}
+        How a step is taken. ``flexce`` reproduces that code, numerical error included.
+    rng : int or numpy.random.Generator, optional
+        The seed for models that have ``poisson``.
+    executor : concurrent.futures.Executor, optional
+        Where to run, such as a Dask cluster. By default this computer's threads.
 
-    >>> track = evolve(Model(eta=1), elements=["O", "Fe"])
+    Returns
+    -------
+    Track or Tracks
+        A history for each model. An element that the gas does not hold has [X/H] of minus infinity.
+
+    See Also
+    --------
+    Batch : The same integrator, for millions of variants of one model.
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> track = gce.evolve(gce.Model(eta=1), elements=["O", "Fe"])
     >>> track.abundances.shape
     (400, 2)
     """
-    if isinstance(models, Model):
-        return evolve([models], end_time=end_time, dt=dt, elements=elements, yields=yields, rng=rng, executor=executor)[
-            0
-        ]
-    named = models if isinstance(models, Mapping) else dict(enumerate(models))
-    yields = yields or Yields.published()
-    tracked = tracked_elements(elements, yields)
-    dt = number("dt", dt, "Gyr", positive=True)
-    time = _step_ends(number("end_time", end_time, "Gyr", positive=True), dt)
-    shape = (len(named), len(time))
-    size = 8 * math.prod(shape) * (len(tracked) + len(SERIES))
+    if single := isinstance(models, Model):
+        models = [models]
+    named: Mapping[Any, Model] = models if isinstance(models, Mapping) else dict(enumerate(models))  # type: ignore[arg-type]
+    run = Settings.of(named, end_time, dt, elements, yields, scheme)
+    shape = (len(named), len(run.time))
+    size = 8 * math.prod(shape) * (len(run.elements) + len(SERIES))
     require_memory(size, f"Evolving {len(named):,} models", "Evolve them in parts, as `pychem histories` does.")
-    series = {name: np.empty(shape) for name in SERIES}
-    tracks = Tracks(tracked, time, np.empty((*shape, len(tracked))), **series, names=tuple(named))
+    series = {name: np.empty(shape) for name in SERIES} | {
+        name: np.empty(shape[0]) for name in ("end_time", "start_age")
+    }
+    tracks = Tracks(run.elements, run.time, np.empty((*shape, len(run.elements))), **series, names=tuple(named))
 
-    parts = chunks(len(named), 1 + 5_000_000 // len(time) ** 2)
-    work = functools.partial(
-        _evolve_part, time, dt, tracked, yields, int(np.random.default_rng(rng).integers(2**63)), len(named) > 1
-    )
+    parts = chunks(len(named), 1 + 5_000_000 // len(run.time) ** 2)
+    work = functools.partial(_evolve_part, run, int(np.random.default_rng(rng).integers(2**63)), len(named) > 1)
     tasks = (
         [(row, tracks.names[row], named[tracks.names[row]]) for row in range(part.start, part.stop)] for part in parts
     )
@@ -83,67 +119,130 @@ def evolve(  # type: ignore[misc]
         for name, values in arrays.items():
             getattr(tracks, name)[part] = values
         progress.advance("models", part.stop - part.start)
-    return tracks
+    return tracks[0] if single else tracks
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """The checked options of a run. ``changes`` are made to every model."""
+
+    time: np.ndarray
+    dt: float
+    elements: tuple[str, ...]
+    stepwise: bool
+    changes: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        models: Mapping[Any, Model],
+        end_time: float | None = None,
+        dt: float = DEFAULT_DT,
+        elements: Iterable[str] | None = None,
+        yields: YieldSet | str | None = None,
+        scheme: Scheme = "converged",
+    ) -> "Settings":
+        if scheme not in SCHEMES:
+            raise InputError(f"scheme must be {' or '.join(SCHEMES)}, not {scheme!r}.")
+        kinds = models.representatives() if isinstance(models, Grid) else list(models.values())
+        if not kinds or not all(isinstance(each, Model) for each in kinds):
+            raise InputError("Give a gce.Model, or a list, mapping or Grid of them.")
+        changes: dict[str, Any] = {} if yields is None else {"yields": yield_set(yields)}
+        if end_time is not None:
+            changes["end_time"] = number("end_time", end_time, "Gyr", positive=True)
+        end = changes.get("end_time") or max(each.end_time or DEFAULT_END for each in kinds)
+        tracked = tracked_elements(elements, [changes.get("yields", each.yields) for each in kinds])
+        dt = number("dt", dt, "Gyr", positive=True)
+        return cls(_step_ends(end, dt), dt, tracked, scheme == "flexce", changes)
 
 
 def _evolve_part(
-    time: np.ndarray,
-    dt: float,
-    elements: tuple[str, ...],
-    yields: Yields,
-    seed: int,
-    by_name: bool,
-    models: list[tuple[int, Any, Model]],
+    run: Settings, seed: int, by_name: bool, models: list[tuple[int, Any, Model]]
 ) -> dict[str, np.ndarray]:
-    zone = Zone(time, dt, elements, yields)
-    ledger, ratios = np.empty((len(models), len(LEDGER), len(time))), np.empty((len(models), len(time), len(elements)))
-    alive = np.empty((len(models), len(time)))
+    shape, zone = (len(models), len(run.time)), None
+    ledger, ratios = np.empty((len(LEDGER), *shape)), np.empty((*shape, len(run.elements)))
+    alive, times = np.empty(shape), np.empty((2, len(models)))
     for k, (row, name, model) in enumerate(models):
         try:
-            alive[k] = zone.run(
-                model, ledger[k], ratios[k], np.random.default_rng([seed, row]) if model.poisson else None
-            )
+            model = model.replace(**run.changes) if run.changes else model
+            steps = _steps(model, run)
+            tables = tables_of(model, run.elements, steps)
+            zone = zone if zone and zone.tables is tables else Zone(tables)
+            generator = np.random.default_rng([seed, row]) if model.poisson else None
+            _evolve_one(model, run, zone, generator, ledger[:, k], ratios[k])
         except InputError as error:
             raise InputError(f"Model {name}: {error}" if by_name else str(error)) from None
+        end = min(model.end_time or np.inf, run.time[-1])
+        times[:, k] = end, model.start_age or end
+        alive[k] = _alive(tables, times[1, k], run.dt, len(run.time))
 
-    ratios /= [ATOMIC_WEIGHT[name] / ATOMIC_WEIGHT["H"] * 10 ** (yields.solar[name] - 12) for name in elements]
     with np.errstate(divide="ignore"):
-        np.log10(ratios, out=ratios)
-    gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger.swapaxes(0, 1)
-    totals = {
-        "stellar_mass": formed - died,
-        "remnant_mass": remnants,
-        "accreted_mass": accreted,
-        "expelled_mass": expelled,
-    }
-    now = {"gas_mass": gas_mass, "warm_mass": warm_mass, "n_ia": n_ia, "sfr": formed / (dt * YEARS_PER_GYR)}
+        np.log(ratios, out=ratios)
+    ratios *= 1 / math.log(10)
+    gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger
+    totals = {"stellar_mass": formed - died, "remnant_mass": remnants}
+    totals |= {"accreted_mass": accreted, "expelled_mass": expelled}
+    now = {"gas_mass": gas_mass, "warm_mass": warm_mass, "n_ia": n_ia, "sfr": formed / (run.dt * YEARS_PER_GYR)}
     return (
-        {"abundances": ratios, "survivors": formed * alive}
+        {"abundances": ratios, "survivors": formed * alive, "end_time": times[0], "start_age": times[1]}
         | now
         | {name: each.cumsum(axis=1) for name, each in totals.items()}
     )
 
 
-def tracked_elements(elements: Iterable[str], yields: Yields) -> tuple[str, ...]:
-    given = (
-        elements.replace(",", " ").split()
-        if isinstance(elements, str)
-        else elements
-        if isinstance(elements, Iterable)
-        else [elements]
+def _steps(model: Model, run: Settings) -> Steps:
+    if run.stepwise or model.poisson:  # Drawn stars die in steps of their own, which cannot be merged.
+        return steps_for(run.dt, len(run.time), 0, 0, run.stepwise)
+    return steps_for(run.dt, len(run.time), 0, 3, False)
+
+
+def _evolve_one(
+    model: Model, run: Settings, zone: Zone, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray
+) -> None:
+    steps, status = zone.tables.steps, np.zeros(1, np.int64)
+    schedule = schedule_of(model, 1, steps, len(steps.widths), run.time)
+    if not (model.gas_mass or model.warm_mass or schedule[0, INFLOW].any()):
+        raise InputError("There is no gas: gas_mass is zero and none flows in.")
+    if run.stepwise and (model.warm_share or model.warm_mass) and run.dt > model.cooling_time:
+        raise InputError(f"dt must be at most the cooling time, {model.cooling_time:g} Gyr.")
+    if model.end_time and model.end_time < run.time[-1]:
+        stop_stars(schedule, steps, model.end_time, np.inf)
+    result = zone.run(model, np.inf, schedule, status, generator)
+    if status[0] == OVERDRAWN:
+        raise InputError(_overdrawn(model, steps, *result.overdrawn))
+    if status[0]:
+        raise InputError("The masses overflow. Check the parameters' units.")
+    first, last = _rows(steps, run.dt, len(run.time))
+    ledger[:2], ledger[2:] = result.ledger[0, :2, last].T, np.add.reduceat(result.ledger[0, 2:], first, axis=1)
+    np.multiply(result.ratios[0].take(last, axis=0), zone.tables.per_solar, out=out)
+
+
+@functools.lru_cache(maxsize=32)
+def _rows(steps: Steps, dt: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last of the integrator's steps in each row of a track."""
+    starts = steps.edges.searchsorted(dt * np.arange(count + 1) - steps.widths[0] / 2)
+    return starts[:-1], starts[1:] - 1
+
+
+@functools.lru_cache(maxsize=32)
+def _alive(tables: Tables, start_age: float, dt: float, count: int) -> np.ndarray:
+    """How many stars of each solar mass formed in each row are alive today."""
+    born = dt * (np.arange(count) + (0 if tables.steps.stepwise else 0.5))
+    return tables.stars.alive_at(start_age - born[::-1])[::-1]
+
+
+def _overdrawn(model: Model, steps: Steps, step: int, used: float) -> str:
+    problem = (
+        f"Star formation and outflow would use {used:.3g} times the gas in the step to {steps.edges[step + 1]:g} Gyr."
     )
-    names = tuple(dict.fromkeys(str(name).strip().capitalize() for name in given))
-    solar = set(yields.solar.index)
-    known = [name for name in yields.elements[1:] if name in solar]
-    if names == ("All",):
-        return tuple(known)
-    if not names or not set(names) <= set(known):
-        unknown = ", ".join(name for name in names if name not in known)
-        raise InputError(
-            f"Cannot track {unknown or 'no elements'}. These elements have yields and a solar value: "
-            f"{', '.join(known)}."
-        )
-    return names
+    if model.sfh is not None:
+        return f"{problem} Lower sfh or eta, or supply more gas."
+    if not steps.stepwise:
+        return f"{problem} The gas is too little for the stars that were drawn. Supply more, or turn off poisson."
+    return (
+        f"{problem} Use the converged scheme, lower nu (it is per year) or eta, or take steps shorter than "
+        f"dt = {steps.longest / used:.3g} Gyr."
+    )
 
 
 def _step_ends(end_time: float, dt: float) -> np.ndarray:

@@ -82,6 +82,7 @@ def read_flexce(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
         keys = _Keys(Path(path).read_text(encoding="utf-8-sig"))
         options = {"end_time": keys.gyr("initialize_time_tot", 12_000), "dt": keys.gyr("initialize_dt", 30)}
         imf = _imf(keys)
+        ia_model = keys.choice("yields_snia_model", "w70", "w7", "wdd1", "wdd2", "wdd3", "cdd1", "cdd2").upper()
         model = Model(
             gas_mass=keys.number("inflows_mgas_init", 0),
             inflow=_inflow(keys),
@@ -90,7 +91,7 @@ def read_flexce(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
             radius=keys.number("initialize_radius", 10),
             imf=imf,
             delays=_delays(keys, imf, options["end_time"]),
-            ia_model=keys.choice("yields_snia_model", "w70", "w7", "wdd1", "wdd2", "wdd3", "cdd1", "cdd2").upper(),
+            ia_model=None if ia_model == "W70" else ia_model,
             **_inflow_composition(keys),
             **_fate_of_ejecta(keys),
         )
@@ -99,7 +100,7 @@ def read_flexce(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
             raise InputError(f"pychem does not support {', '.join(unknown)}, or not with these other settings.")
     except ValueError as error:
         raise InputError(f"In {path}: {error}") from None
-    return model, options | {"elements": elements}
+    return model, options | {"elements": elements, "scheme": "flexce"}
 
 
 def _imf(keys: _Keys) -> PowerLawIMF:
@@ -191,10 +192,27 @@ def _elements(keys: _Keys) -> tuple[str, ...]:
 
 
 def ab0_table(track: Track) -> str:
-    """The text of flexCE's ``ab0.txt``: Time in Gyr, Survivors, [Fe/H], and [C/Fe] to [Ni/Fe]."""
+    """A track as flexCE writes it in ``ab0.txt``.
+
+    Parameters
+    ----------
+    track : Track
+        One model's history, with iron among its elements.
+
+    Returns
+    -------
+    str
+        A table of Time in Myr, Survivors, [Fe/H], and [C/Fe] to [Ni/Fe].
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> gce.ab0_table(gce.evolve(gce.MW_FID, elements=["O", "Fe"])).split()[:5]
+    ['Time', 'Survivors', '[Fe/H]', '[O/Fe]', '30.00000']
+    """
     if "Fe" not in track.elements:
         raise InputError("flexCE's table is over iron, so Fe must be tracked.")
     others = [element for element in PAPER_ELEMENTS if element in track.elements and element != "Fe"]
     ratios = {"[Fe/H]": track.ratio("Fe")} | {f"[{element}/Fe]": track.ratio(element, "Fe") for element in others}
-    table = pd.DataFrame({"Time": track.time, "Survivors": track.survivors.round().astype(np.int64)} | ratios)
+    table = pd.DataFrame({"Time": 1000 * track.time, "Survivors": track.survivors.round().astype(np.int64)} | ratios)
     return table.to_string(index=False, float_format="{:.5f}".format) + "\n"

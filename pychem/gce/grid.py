@@ -54,12 +54,10 @@ class Grid(Mapping[str, Model]):
     def __repr__(self) -> str:
         return f"Grid({len(self)} models over {', '.join(self.axes)})"
 
-    def check(self) -> None:
-        """Raise now for a value that no model could take, not when its turn comes."""
+    def representatives(self) -> list[Model]:
+        """A model for each value of each axis. A value that no model could take is refused now, not in its turn."""
         first = {name: values[0] for name, values in self.axes.items()}
-        for name, values in self.axes.items():
-            for value in values:
-                self.base.replace(**first | {name: value})
+        return [self.base.replace(**first | {name: value}) for name, values in self.axes.items() for value in values]
 
     def to_pandas(self) -> pd.DataFrame:
         rows = itertools.product(*self.labels.values())

@@ -6,7 +6,9 @@ import numpy as np
 
 from pychem.core.checks import finite_array, set_numbers
 from pychem.core.errors import InputError
-from pychem.gce.yields import AGB_LIMIT
+
+#: Lighter stars end on the asymptotic giant branch, and heavier ones as supernovae.
+AGB_LIMIT = 8.0
 
 
 @dataclass(frozen=True)

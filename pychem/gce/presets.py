@@ -1,5 +1,8 @@
 """The models of "Disentangling chemical evolution histories with phylogenetic trees", Table 1."""
 
+from types import MappingProxyType
+
+from pychem.core.errors import InputError
 from pychem.gce.grid import Grid
 from pychem.gce.model import Model
 
@@ -19,3 +22,14 @@ PAPER_GRID = Grid(
         "nu": (0.6e-9, 1.2e-9, 1.8e-9, 2.4e-9),
     }
 )
+
+#: Every model that a TOML file or a command can name, beside those of the paper's grid.
+MODELS = MappingProxyType({**FIDUCIALS, "dwarf-as-printed": DWARF_AS_PRINTED})
+
+
+def named_model(name: str) -> Model:
+    if model := MODELS.get(str(name).lower()) or PAPER_GRID.get(str(name)):
+        return model
+    raise InputError(
+        f"No model is named {name!r}. There are {', '.join(MODELS)}, and the paper's grid (ABACA and so on)."
+    )

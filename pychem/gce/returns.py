@@ -1,82 +1,137 @@
 """What a solar mass of new stars gives back, tabulated once for all the models that share it."""
 
 import functools
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from pychem.core import simd
-from pychem.core.errors import InputError
-from pychem.gce.generation import Generation
-from pychem.gce.imf import PowerLawIMF
+from pychem.gce.imf import AGB_LIMIT, PowerLawIMF
+from pychem.gce.integrator.layout import (
+    AGB,
+    CORE_COLLAPSE,
+    DIED,
+    FIRST_TRACKED,
+    HYDROGEN,
+    METALS,
+    N_IA,
+    PRIMORDIAL_HYDROGEN,
+    TOTAL,
+    TYPE_IA,
+    Bins,
+    Returns,
+)
+from pychem.gce.population import Population
+from pychem.gce.steps import Steps
 from pychem.gce.type_ia import Delays
-from pychem.gce.yields import Yields
+from pychem.gce.yields.choice import StellarYields
+from pychem.gce.yields.constant import Recycling
 
-# The columns of the gas and of the returns. The first three only keep accounts, and are zero in the gas.
-N_IA, DIED, REMNANTS, HYDROGEN, HELIUM, OTHER_METALS, FIRST_TRACKED = range(7)
-
-
-class Returns(NamedTuple):
-    metallicities: np.ndarray
-    #: Newly made mass, by (group of LANES columns, metallicity node, lag, column in the group).
-    made: np.ndarray
-    #: Mass that returns with the composition it was born with, by (metallicity node, lag).
-    recycled: np.ndarray
-    #: The number of stars still alive, by lag.
-    alive: np.ndarray
+#: The channels as they are spelled in a parameter such as ``scale_Fe_ia``.
+CHANNELS = {"cc": CORE_COLLAPSE, "agb": AGB, "ia": TYPE_IA}
+#: The mass of a white dwarf that explodes, where no table of Type Ia yields gives it.
+CHANDRASEKHAR_MASS = 1.4
 
 
-class Bins(NamedTuple):
-    """The same for single stars and explosions, for when their numbers are drawn."""
-
-    number: np.ndarray
-    mass: np.ndarray
-    #: By (metallicity node, bin).
-    made: np.ndarray
-    recycled: np.ndarray
-    #: By bin: the share that dies at each lag, and the first and the end of the lags at which any do.
-    dying: np.ndarray
-    lags: np.ndarray
-    explosion: np.ndarray
+def to_columns(elements: tuple[str, ...], names: list[str], masses: np.ndarray) -> np.ndarray:
+    """From masses of the ``names``, on the last axis, to the integrator's columns for tracking ``elements``."""
+    columns = np.zeros((*masses.shape[:-1], simd.padded(FIRST_TRACKED + len(elements))))
+    columns[..., TOTAL] = masses.sum(axis=-1)
+    columns[..., METALS] = masses[..., [name not in ("H", "He") for name in names]].sum(axis=-1)
+    for column, name in [(HYDROGEN, "H"), *enumerate(elements, FIRST_TRACKED)]:
+        if name in names:
+            columns[..., column] = masses[..., names.index(name)]
+    return columns
 
 
-def to_columns(elements: tuple[str, ...], names: list[str]) -> np.ndarray:
-    """The matrix that takes masses of the ``names`` to the columns for tracking ``elements``."""
-    column = {name: FIRST_TRACKED + k for k, name in enumerate(elements)} | {"H": HYDROGEN, "He": HELIUM}
-    return np.eye(simd.padded(FIRST_TRACKED + len(elements)))[[column.get(name, OTHER_METALS) for name in names]]
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """The returns of one IMF and set of yields. Neither the Type Ia delays nor the yields' scales are in them."""
+
+    steps: Steps
+    elements: tuple[str, ...]
+    yields: StellarYields
+    stars: Population
+    #: By (lag, bin), and by (metallicity node, bin, column).
+    deaths: np.ndarray
+    per_star: np.ndarray
+    returns: Returns
+
+    @functools.cached_property
+    def per_solar(self) -> np.ndarray:
+        """The factors that take the tracked elements' masses over hydrogen's to units of the Sun's."""
+        solar = self.yields.solar
+        return 1 / np.array([solar[name] for name in self.elements])
+
+    def explosions(self, delays: Delays) -> np.ndarray:
+        """By (model, lag): Type Ia supernovae per solar mass formed, but for the factor ``returns.pool``."""
+        if self.steps.stepwise:
+            return np.atleast_2d(delays.stepwise(self.stars, *self.steps.lags[0]))
+        return np.atleast_2d(self.steps.by_lag(lambda age: delays.exploded_by(age, self.stars)))
+
+    def scales(self, factors: Mapping[str, float | np.ndarray]) -> np.ndarray:
+        """By (model, channel, column), from factors named as ``Fe``, ``ia`` or ``Fe_ia``: numbers, or columns."""
+        count = max([1, *(len(value) for value in factors.values() if isinstance(value, np.ndarray))])
+        scales = np.ones((count, len(CHANNELS), len(self.returns.explosion)))
+        for name, value in factors.items():
+            element, _, channel = name.partition("_")
+            if name in CHANNELS:
+                scales[:, CHANNELS[name], METALS:] *= value
+            elif element in self.elements:
+                channels = slice(CHANNELS[channel], CHANNELS[channel] + 1) if channel else slice(None)
+                scales[:, channels, FIRST_TRACKED + self.elements.index(element)] *= value
+        return scales
+
+    def bins(self, scales: np.ndarray) -> Bins:
+        """The tables for drawing single stars, given one model's ``scales``."""
+        stars, (dying, first, last) = self.stars, self._dying
+        made = self.per_star * scales[np.where(stars.mass < AGB_LIMIT, AGB, CORE_COLLAPSE)]
+        recycled, explosion = np.ascontiguousarray(stars.mass - stars.remnant), self.returns.explosion * scales[TYPE_IA]
+        return Bins(stars.count, stars.mass, made, recycled, dying, np.column_stack([first, last]), explosion)
+
+    @functools.cached_property
+    def _dying(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        dying = np.ascontiguousarray((self.deaths / self.stars.count).T)
+        last = np.where(dying.any(axis=1), len(self.deaths) - (dying[:, ::-1] > 0).argmax(axis=1), 0)
+        return dying, (dying > 0).argmax(axis=1), last
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=32)
 def tabulate(
-    yields: Yields, imf: PowerLawIMF, delays: Delays, ia_model: str, elements: tuple[str, ...], dt: float, n_steps: int
-) -> tuple[Returns, Bins]:
-    rows = {name.lower(): name for name in yields.type_ia.index}
-    if ia_model.lower() not in rows:
-        raise InputError(f"ia_model must be one of {', '.join(rows.values())}, not {ia_model!r}.")
-    stars = Generation.born(imf, yields, dt, n_steps + simd.LANES)  # The integrator reads a vector ahead.
-    columns = to_columns(elements, yields.elements)
+    yields: StellarYields,
+    imf: PowerLawIMF,
+    ia_model: str | None,
+    from_pool: bool,
+    elements: tuple[str, ...],
+    steps: Steps,
+) -> Tables:
+    """With ``from_pool``, the number of Type Ia supernovae follows the mass of white dwarfs."""
+    stars = Population.born(imf, yields)
+    deaths = steps.deaths(stars.dead_by)
+    per_star = to_columns(elements, yields.elements, stars.net)
+    per_star[..., DIED] = stars.mass
+    made = np.zeros((2, len(per_star), len(deaths), per_star.shape[2]))
+    for k in np.flatnonzero(deaths.any(axis=0)):  # A bin dies over few lags, which a matrix product would not know.
+        dying = np.flatnonzero(deaths[:, k])
+        made[AGB if stars.mass[k] < AGB_LIMIT else CORE_COLLAPSE][:, dying] += (
+            deaths[dying, k, np.newaxis] * per_star[:, np.newaxis, k]
+        )
 
-    explosion = (
-        yields.type_ia.loc[rows[ia_model.lower()]].reindex(yields.elements, fill_value=0).to_numpy(float) @ columns
-    )
-    mass_each = explosion.sum()
-    if not mass_each > 0:
-        raise InputError(f"The Type Ia model {ia_model} ejects nothing.")
-    explosion[[N_IA, REMNANTS]] = 1, -mass_each
-    made = stars.net @ columns
-    # Interpolated net yields do not sum to zero exactly; the remnants make up the difference.
-    made[..., REMNANTS], made[..., DIED] = stars.remnant - made.sum(axis=2), stars.mass
-    recycled = stars.mass - stars.remnant
+    if isinstance(yields, Recycling):  # Unit yields, which each model's own multiply.
+        explosion, mass_each = np.zeros(per_star.shape[2]), CHANDRASEKHAR_MASS
+        made[CORE_COLLAPSE][:, steps.stages[:, 2], FIRST_TRACKED:] = explosion[FIRST_TRACKED:] = 1
+    else:
+        explosion = to_columns(elements, yields.elements, yields.explosion(ia_model))
+        mass_each = explosion[TOTAL]
+    explosion[N_IA] = 1
+    white_dwarfs = (stars.remnant * stars.count * ((stars.mass > 3.2) & (stars.mass < AGB_LIMIT))).sum(axis=1)
+    pool = white_dwarfs / mass_each if from_pool else np.ones(len(per_star))
 
-    explosions = np.broadcast_to(delays.explosions(stars, mass_each), (len(made), len(stars.deaths)))
-    table = stars.deaths @ made + explosions[..., np.newaxis] * explosion
-    grouped = np.moveaxis(table.reshape(*explosions.shape, -1, simd.LANES), 2, 0)
+    grouped = np.moveaxis(made.reshape(*made.shape[:3], -1, simd.LANES), 3, 1)
     in_groups = simd.aligned(*grouped.shape)
     in_groups[...] = grouped
-    alive = stars.count.sum() - stars.deaths.sum(axis=1).cumsum()
-
-    dying = np.ascontiguousarray((stars.deaths / stars.count).T)
-    first = (dying > 0).argmax(axis=1)
-    lags = np.column_stack([first, np.where(dying.any(axis=1), len(alive) - (dying[:, ::-1] > 0).argmax(axis=1), 0)])
-    returns = Returns(yields.metallicities.copy(), in_groups, np.ascontiguousarray(recycled @ stars.deaths.T), alive)
-    return returns, Bins(stars.count, stars.mass, made, np.ascontiguousarray(recycled), dying, lags, explosion)
+    recycled = np.einsum("nb,lb->nl", stars.mass - stars.remnant, deaths, order="C")
+    primordial = to_columns(elements, ["H", "He"], np.array([PRIMORDIAL_HYDROGEN, 1 - PRIMORDIAL_HYDROGEN]))
+    returns = Returns(yields.metallicities.copy(), in_groups, recycled, explosion, pool, primordial)
+    return Tables(steps, elements, yields, stars, deaths, per_star, returns)

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pychem.core.results import Tabular
+
+#: How long a model without an ``end_time`` runs, in Gyr.
+DEFAULT_END = 12.0
 SERIES = (
     "gas_mass",
     "sfr",
@@ -19,36 +23,68 @@ SERIES = (
     "warm_mass",
     "survivors",
 )
+_ATTRIBUTES = """Attributes
+    ----------
+    elements : tuple of str
+        The elements tracked.
+    time : numpy.ndarray
+        The end of each step, in Gyr. Masses and abundances are those at that time.
+    abundances : numpy.ndarray
+        [X/H] of the gas, by (step, element).
+    gas_mass, warm_mass : numpy.ndarray
+        The gas that can form stars, and the warm reservoir, in solar masses.
+    sfr : numpy.ndarray
+        The mean star formation rate during the step, in solar masses a year.
+    n_ia : numpy.ndarray
+        The number of Type Ia supernovae during the step.
+    stellar_mass, remnant_mass : numpy.ndarray
+        The mass in living stars and in remnants, in solar masses.
+    accreted_mass, expelled_mass : numpy.ndarray
+        All the inflow and all the outflow so far, in solar masses.
+    survivors : numpy.ndarray
+        How many of the stars born in the step are alive today.
+    end_time : float
+        When star formation ends, in Gyr.
+    start_age : float
+        How long ago the history began, in Gyr."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _History:
+class _History(Tabular):
     elements: tuple[str, ...]
-    #: The end of each step, in Gyr. Masses and abundances are those at that time.
     time: np.ndarray
-    #: [X/H] of the gas, by (step, element).
     abundances: np.ndarray
     gas_mass: np.ndarray
-    #: Solar masses a year, and Type Ia explosions, during the step.
     sfr: np.ndarray
     n_ia: np.ndarray
-    #: In living stars, and in dead ones.
     stellar_mass: np.ndarray
     remnant_mass: np.ndarray
-    #: All the inflow and all the outflow so far.
     accreted_mass: np.ndarray
     expelled_mass: np.ndarray
     warm_mass: np.ndarray
-    #: How many of the stars born in the step are alive at the end of the run.
     survivors: np.ndarray
+    end_time: float | np.ndarray
+    start_age: float | np.ndarray
 
     @property
     def age(self) -> np.ndarray:
-        """At the end, of stars with each step's abundances."""
-        return self.time[-1] - self.time
+        """The age today of stars with each step's abundances, in Gyr. Models that began together share one row."""
+        began = np.asarray(self.start_age)
+        return (began.flat[0] if np.ptp(began) == 0 else began[:, np.newaxis]) - self.time
 
     def ratio(self, element: str, over: str = "H") -> np.ndarray:
-        """[element/over] at each step."""
+        """An abundance ratio at each step.
+
+        Parameters
+        ----------
+        element, over : str
+            The symbols X and Y of [X/Y].
+
+        Returns
+        -------
+        numpy.ndarray
+            The ratio in dex.
+        """
         if element not in self.elements:
             raise KeyError(f"{element} was not tracked; these were: {', '.join(self.elements)}")
         values = self.abundances[..., self.elements.index(element)]
@@ -56,14 +92,23 @@ class _History:
             return values if over == "H" else values - self.ratio(over)
 
     def to_pandas(self) -> pd.DataFrame:
-        """A row a step."""
+        """A row for each step."""
         series = {name: getattr(self, name).ravel() for name in SERIES}
         ratios = {f"[{element}/H]": self.ratio(element).ravel() for element in self.elements}
         return pd.DataFrame({"time_gyr": np.resize(self.time, self.sfr.size)} | series | ratios)
 
 
 class Track(_History):
-    """One model's history."""
+    __doc__ = f"""One model's history.
+
+    {_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> gce.evolve(gce.MW_FID)
+    Track(400 steps to 12 Gyr, 17 elements)
+    """
 
     def __repr__(self) -> str:
         return f"Track({len(self.time)} steps to {self.time[-1]:g} Gyr, {len(self.elements)} elements)"
@@ -71,7 +116,18 @@ class Track(_History):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tracks(_History, Mapping[str | int, Track]):
-    """A ``Track`` by each model's name or position. All arrays but ``time`` have a leading axis of models."""
+    __doc__ = f"""A `Track` for each model's name or position. All but ``time`` have a leading axis of models.
+
+    {_ATTRIBUTES}
+    names : tuple
+        The models' names.
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> gce.evolve(gce.FIDUCIALS)["dwarf-fid"]
+    Track(400 steps to 12 Gyr, 17 elements)
+    """
 
     names: tuple[str | int, ...]
 

@@ -1,105 +1,122 @@
 """From a model's parameters to the integrator's input, and through it."""
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pychem.core.errors import InputError
-from pychem.gce import composition, integrator, returns
+from pychem.gce.imf import KROUPA
 from pychem.gce.inflow import ConstantGas
-from pychem.gce.integrator import EFFICIENCY, ETA, GIVEN, INFLOW
-from pychem.gce.model import Model, at_each_step
-from pychem.gce.yields import Yields
+from pychem.gce.integrator import layout, stepping
+from pychem.gce.integrator.layout import ENRICHED_HYDROGEN, GAS, LEDGER, METALS, TOTAL, Past
+from pychem.gce.model import Model
+from pychem.gce.returns import Tables, tabulate, to_columns
+from pychem.gce.schedule import schedule_of, stop_stars
+from pychem.gce.steps import Steps
+from pychem.gce.type_ia import ExponentialDelays
+from pychem.gce.yields.choice import StellarYields, for_tracking
+from pychem.gce.yields.constant import IA_HORIZON, ConstantYields, Recycling
+from pychem.gce.yields.sets import Yields
 
-YEARS_PER_GYR = 1e9
+#: The mass fraction of metals in recycled inflow of unit metallicity.
+SOLAR_METALS = 0.02
+
+
+class Run(NamedTuple):
+    """What the integrator filled, with a leading axis of models, and the last overdrawn step with its factor."""
+
+    rules: np.ndarray
+    ledger: np.ndarray
+    ratios: np.ndarray
+    overdrawn: tuple[int, float]
+
+
+def tables_of(model: Model, elements: tuple[str, ...], steps: Steps) -> Tables:
+    pooled = isinstance(model.delays, ExponentialDelays)
+    return tabulate(for_tracking(model.yields, elements), model.imf, model.ia_model, pooled, elements, steps)
 
 
 class Zone:
-    """Scratch space in which models run one after another."""
+    """Scratch space in which models that share their ``tables`` run one after another, on one thread.
 
-    def __init__(self, time: np.ndarray, dt: float, elements: tuple[str, ...], yields: Yields) -> None:
-        self.time, self.dt, self.elements, self.yields = time, dt, elements, yields.for_tracking(elements)
-        self.past = integrator.Past.allocate(len(time), len(elements))
-        self.schedule = np.empty((4, len(time)))
-        self.tracked = returns.to_columns(elements, list(elements)).argmax(axis=1)
+    Any number in a model may be a column, with a row for each of several models.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables, self.past = tables, Past.allocate(tables.returns)
+        self._summed: object = None
 
     def run(
-        self, model: Model, ledger: np.ndarray, ratios: np.ndarray, generator: np.random.Generator | None
-    ) -> np.ndarray:
-        """Fill the two arrays, drawing numbers if there is a ``generator``.
+        self,
+        model: Model,
+        end: Any,
+        schedule: np.ndarray,
+        status: np.ndarray,
+        generator: np.random.Generator | None = None,
+    ) -> Run:
+        """Evolve to the time ``end`` each model whose ``status`` is FINE, drawing numbers if there is a generator."""
+        tables, steps, (count, _, n_steps) = self.tables, self.tables.steps, schedule.shape
+        if model.pause:
+            stop_stars(schedule, steps, *model.pause)
+        rules = np.empty((count, layout.END + 1))
+        recycled = SOLAR_METALS * model.inflow_metallicity if model.inflow_pattern == "recycled" else -1.0
+        cooling = ((model.warm_share + model.warm_mass) > 0) / model.cooling_time
+        own = (model.gas_mass, model.warm_mass, model.schmidt_index, model.ejecta_loss, model.warm_share, cooling)
+        for column, value in enumerate((*own, isinstance(model.inflow, ConstantGas), recycled, end)):
+            rules[:, column : column + 1] = value
 
-        Returns how many stars of each solar mass formed in each step see the end.
-        """
-        n_steps = len(self.time)
-        table, bins = returns.tabulate(
-            self.yields, model.imf, model.delays, model.ia_model, self.elements, self.dt, n_steps
-        )
-        self._fill_schedule(model)
+        scales, explosions = self._channels(model, fresh=generator is not None)
         sampling: tuple[Any, ...] = (None, None, None)
         if generator is not None:
             self.past.drawn.fill(0)
+            bins = tables.bins(scales[0])
             sampling = bins, generator, generator.standard_normal((n_steps, len(bins.number) + 1))
-        step, used = integrator.integrate(
-            self._rules(model), self.schedule, table, self.past, ledger, ratios, self.tracked, *sampling
-        )
-        if step >= 0:
-            raise InputError(self._overdrawn(model, step, used))
-        if not np.isfinite(ledger[:, -1]).all():
-            raise InputError("The masses overflow. Check the parameters' units.")
-        return table.alive[n_steps - 1 :: -1]
+        ledger, ratios = np.empty((count, len(LEDGER), n_steps)), np.empty((count, n_steps, len(tables.elements)))
+        overdrawn = stepping.integrate(
+            steps.edges, steps.stages, steps.stepwise, tables.returns, self.past, rules, schedule, self._inflow(model),
+            scales, explosions, ledger, ratios, status, *sampling,
+        )  # fmt: skip
+        return Run(rules, ledger, ratios, overdrawn)
 
-    def _fill_schedule(self, model: Model) -> None:
-        schedule, time, years = self.schedule, self.time, self.dt * YEARS_PER_GYR
-        schedule[INFLOW] = at_each_step("inflow", model.inflow, time) * self.dt
-        schedule[ETA] = at_each_step("eta", model.eta, time)
-        if model.sfh is None:
-            area = np.pi * (1000 * model.radius) ** 2
-            schedule[EFFICIENCY], schedule[GIVEN] = (
-                at_each_step("nu", model.nu, time) * years * area ** (1 - model.schmidt_index),
-                0,
-            )
-        else:
-            schedule[EFFICIENCY], schedule[GIVEN] = 0, at_each_step("sfh", model.sfh, time) * years
-        if model.pause:
-            schedule[EFFICIENCY:, (time > model.pause[0]) & (time < model.pause[1])] = 0
-        if not (model.gas_mass or model.warm_mass or schedule[INFLOW].any()):
-            raise InputError("There is no gas: gas_mass is zero and none flows in.")
+    def _channels(self, model: Model, fresh: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The factors on the yields and the Type Ia supernovae by lag, or no rows if they are the last run's."""
+        tables, parts = self.tables, (model.delays, model.scales, model.yields)
+        if not fresh and isinstance(self._summed, tuple) and all(map(lambda a, b: a is b, parts, self._summed)):
+            return np.empty((0, 0, 0)), np.empty((0, 0))
+        factors: dict[str, Any] = dict(model.scales)
+        if isinstance(model.yields, ConstantYields):
+            total = model.delays.exploded_by(np.array([IA_HORIZON]), tables.stars) * tables.returns.pool[0]
+            each = 1 / np.where(total > 0, total, np.inf).reshape(-1, 1)
+            for element in tables.elements:
+                cc, ia = f"{element}_cc", f"{element}_ia"
+                factors[cc] = factors.get(cc, 1.0) * model.yields.cc.get(element, 0.0)
+                factors[ia] = factors.get(ia, 1.0) * model.yields.ia.get(element, 0.0) * each
+        result = tables.scales(factors), tables.explosions(model.delays)
+        self._summed = parts if len(result[0]) == len(result[1]) == 1 else None
+        return result
 
-    def _rules(self, model: Model) -> integrator.Rules:
-        if (model.warm_share or model.warm_mass) and self.dt > model.cooling_time:
-            raise InputError(f"dt must be at most the cooling time, {model.cooling_time:g} Gyr.")
-        return integrator.Rules(
-            model.gas_mass,
-            model.warm_mass,
-            model.schmidt_index,
-            model.ejecta_loss,
-            model.warm_share,
-            self.dt / model.cooling_time,
-            isinstance(model.inflow, ConstantGas),
-            composition.SOLAR_METALS * model.inflow_metallicity if model.inflow_pattern == "recycled" else -1.0,
-            _inflow_fractions(model.inflow_pattern, model.inflow_metallicity, self.elements, self.yields),
-        )
-
-    def _overdrawn(self, model: Model, step: int, used: float) -> str:
-        problem = (
-            f"Star formation and outflow would use {used:.3g} times the gas in the step to {self.time[step]:g} Gyr."
-        )
-        if model.sfh is not None:
-            return f"{problem} Lower sfh or eta, or supply more gas."
-        return f"{problem} Lower nu (it is per year) or eta, or take steps shorter than dt = {self.dt / used:.3g} Gyr."
+    def _inflow(self, model: Model) -> np.ndarray:
+        """By (model, column): its mass fractions. Recycled inflow is primordial until the gas has metals."""
+        if model.inflow_pattern in ("primordial", "recycled"):
+            return self.tables.returns.primordial[np.newaxis]
+        bare, metals = _enriched(model.inflow_pattern, self.tables.elements, self.tables.yields)
+        return np.atleast_2d(bare + model.inflow_metallicity * metals)
 
 
-@functools.lru_cache(maxsize=256)
-def _inflow_fractions(pattern: str, metallicity: float, elements: tuple[str, ...], yields: Yields) -> np.ndarray:
+@functools.lru_cache(maxsize=64)
+def _enriched(pattern: str, elements: tuple[str, ...], yields: StellarYields) -> tuple[np.ndarray, np.ndarray]:
+    """By column: inflow without its metals, and what solar metallicity adds. Metals take the place of helium."""
     if pattern == "alpha_enhanced":
         # The gas of flexCE's own fiducial model after four steps, which it takes for a tenth of solar.
-        zone = Zone(0.03 * np.arange(1, 5), 0.03, elements, yields)
-        fiducial = Model(nu=1e-9, ia_model=yields.type_ia.index[0])
-        zone.run(fiducial, np.empty((len(integrator.LEDGER), 4)), np.empty((4, len(elements))), None)
-        metals = 10 * composition.metals_only(zone.past.gas / zone.past.gas.sum())
+        fiducial = Model(nu=1e-9, yields=Yields.published() if isinstance(yields, Recycling) else yields.yields)
+        steps = Steps(0.03, 4, stepwise=True)
+        zone = Zone(tabulate(for_tracking(fiducial.yields, elements), KROUPA, None, True, elements, steps))
+        zone.run(fiducial, np.inf, schedule_of(fiducial, 1, steps, 4, steps.edges[1:]), np.zeros(1, np.int64))
+        metals = 10 * zone.past.state[GAS] / zone.past.state[GAS, TOTAL]
     else:
-        metals = composition.solar_metals(yields, elements)
-    if pattern in ("primordial", "recycled"):  # Recycled inflow is primordial until the gas has metals.
-        return composition.with_light_elements(0 * metals, composition.PRIMORDIAL_HYDROGEN)
-    return composition.with_light_elements(metallicity * metals, composition.ENRICHED_HYDROGEN)
+        solar = yields.solar
+        metals = to_columns(elements, list(solar), np.array(list(solar.values())) / sum(solar.values()))
+    helium = to_columns(elements, ["H", "He"], np.array([0.0, 1.0]))
+    metals[:METALS] = helium[:METALS] = 0
+    bare = to_columns(elements, ["H", "He"], np.array([ENRICHED_HYDROGEN, 1 - ENRICHED_HYDROGEN]))
+    return bare, np.where(helium > 0, -metals[METALS], metals)

@@ -20,7 +20,7 @@ from pychem.core import progress
 from pychem.core.checks import Seed, number
 from pychem.core.errors import InputError
 from pychem.core.settings import known_keys, read_toml
-from pychem.gce.settings import RUN_KEYS, model_from, run_options
+from pychem.gce.settings import RUN_KEYS, model_from, run_options, yields_from
 from pychem.studies.importance import Importance, explain
 from pychem.studies.mixing import FORESTS, Example, Mixing, scan
 
@@ -120,7 +120,7 @@ def run(
     cases = list(itertools.product(fiducials, errors))
     engine = stats.nj_engine(backend, n_tips, len(grid) * len(cases))
     seed = int(np.random.default_rng(rng).integers(2**63))
-    mixing = Mixing.prepare(fiducials, sigmas, n_tips, seed, engine.name, evolution)
+    mixing = Mixing.prepare(grid, fiducials, sigmas, n_tips, seed, engine.name, {"scheme": "flexce"} | evolution)
 
     shown = _example_models(grid)
     scores, samples = scan(grid, mixing, list(shown.values()), executor, checkpoint)
@@ -149,7 +149,7 @@ def run(
         purity=pd.concat(tables, ignore_index=True),
         importance=importance,
         examples={(fiducial, name): samples[row][1][fiducial] for fiducial in fiducials for name, row in shown.items()},
-        tree_ages=mixing.fiducials.age[mixing.drawn_steps],
+        tree_ages=np.atleast_2d(mixing.fiducials.age)[0, mixing.drawn_steps],
         fiducial_trees={name: phylo.nj(each, backend=engine.name) for name, each in zip(fiducials, steps, strict=True)},
         joint_tree=phylo.nj(np.vstack(list(steps)), backend=engine.name),
         on_paper_grid=_is_paper_grid(grid) and n_tips == N_TIPS and not evolution,
@@ -163,10 +163,13 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         known_keys(table, "the file", "grid", "base", "fiducials", "errors", "stars", *RUN_KEYS)
         settings = run_options(table, path)
         if "grid" in table or "base" in table:
-            settings["grid"] = gce.Grid(table.get("grid", gce.PAPER_GRID.axes), model_from(table.get("base", {})))
-            settings["grid"].check()
+            axes = dict(table.get("grid", gce.PAPER_GRID.axes).items())
+            if isinstance(axes.get("yields"), list):
+                axes["yields"] = [yields_from(each, path) for each in axes["yields"]]
+            settings["grid"] = gce.Grid(axes, model_from(table.get("base", {}), path))
+            settings["grid"].representatives()
         if "fiducials" in table:
-            settings["fiducials"] = {name: model_from(each) for name, each in table["fiducials"].items()}
+            settings["fiducials"] = {name: model_from(each, path) for name, each in table["fiducials"].items()}
         return settings | {"errors": table.get("errors", ERRORS), "n_tips": operator.index(table.get("stars", N_TIPS))}
 
 

@@ -1,14 +1,17 @@
 """Mock mergers of each model of a grid with each fiducial, a chunk of the grid at a time."""
 
+import functools
+import hashlib
 import itertools
 import os
+import tempfile
+import zipfile
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
 import pychem
@@ -16,9 +19,10 @@ from pychem import gce, phylo, stats
 from pychem.core import progress
 from pychem.core.errors import InputError
 from pychem.core.tasks import chunks, results_of
-from pychem.gce.evolution import tracked_elements
+from pychem.gce.evolution import Settings
+from pychem.gce.mock import Errors
 
-#: The elements that the figures show: one for each way of making them.
+#: The elements that the figures show, if the yields make them: one for each way of making them.
 SHOWN = ("N", "O", "Na", "Mn")
 #: The figures' trees of every step take at most this many of each fiducial.
 MOST_STEPS = 1000
@@ -42,6 +46,8 @@ class Example:
 
 #: By the grid's row: the model's track, and its merger with each fiducial at the largest error.
 Examples = dict[int, tuple[gce.Track, dict[Any, Example]]]
+#: A chunk's purities from an earlier run, and the digest of its tracks.
+Saved = tuple[np.ndarray, str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +66,7 @@ class Mixing:
     @classmethod
     def prepare(
         cls,
+        grid: gce.Grid,
         fiducials: Mapping[str, gce.Model],
         sigmas: tuple[float, ...],
         n_tips: int,
@@ -67,10 +74,12 @@ class Mixing:
         engine: stats.Backend,
         evolution: dict[str, Any],
     ) -> "Mixing":
-        elements = tracked_elements(
-            evolution.get("elements", gce.PAPER_ELEMENTS), evolution.get("yields") or gce.Yields.published()
-        )
-        evolution = evolution | {"elements": (*elements, *SHOWN, "Fe")}
+        models = dict(enumerate([*fiducials.values(), *grid.representatives()]))
+        run = Settings.of(models, **evolution)
+        elements, made = run.elements, Settings.of(models, **evolution | {"elements": "all"}).elements
+        evolution = evolution | {"elements": (*elements, *(name for name in (*SHOWN, "Fe") if name in made))}
+        if len({model.end_time or 0 for model in models.values()}) > 1 and not evolution.get("end_time"):
+            raise InputError("The study draws steps from equally long histories. Give one end_time for all the models.")
         tracks = gce.evolve(fiducials, rng=np.random.default_rng([seed, FIDUCIALS]), **evolution)
         return cls(tracks, elements, sigmas, n_tips, seed, engine, evolution)
 
@@ -89,11 +98,23 @@ class Mixing:
         steps = np.flatnonzero(self.usable(self.fiducials).all(axis=0))
         return steps[:: 1 + (len(steps) - 1) // MOST_STEPS]
 
-    def mix(self, task: tuple[int, dict[str, gce.Model], list[int]]) -> tuple[np.ndarray, Examples]:
-        """The trees' and the mixtures' purities by (case, which of the two, model), and the examples asked for."""
-        first, models, shown = task
+    def mix(self, task: tuple[int, dict[str, gce.Model], list[int], Saved | None]) -> tuple[np.ndarray, Examples, str]:
+        """The purities by (case, tree or mixture, model), the examples asked for, and a digest of the tracks.
+
+        A parameter may be a function, whose name says nothing of its result. So saved purities are trusted only if the
+        models, which are cheap beside their trees, evolve to the same tracks again.
+        """
+        first, models, shown, saved = task
         rng = np.random.default_rng([self.seed, CHUNKS, first])
         grid = gce.evolve(models, rng=rng, **self.evolution)
+        evolved = _digest(grid.abundances)
+        if saved and saved[1] == evolved and not shown:
+            return saved[0], {}, evolved
+        return *self._score(grid, first, shown, rng), evolved
+
+    def _score(
+        self, grid: gce.Tracks, first: int, shown: list[int], rng: np.random.Generator
+    ) -> tuple[np.ndarray, Examples]:
         n_models, n_steps = grid.sfr.shape
         scores, examples = [], {row: (grid[grid.names[row - first]], dict[Any, Example]()) for row in shown}
         for (index, (name, fiducial)), sigma in itertools.product(enumerate(self.fiducials.items()), self.sigmas):
@@ -107,13 +128,18 @@ class Mixing:
             from_fiducial, step = drawn < n_steps, drawn % n_steps
             abundances = grid.abundances[np.arange(n_models)[:, np.newaxis], step]
             abundances[from_fiducial] = fiducial.abundances[step[from_fiducial]]
-            abundances += sigma * rng.standard_normal(abundances.shape)
+            abundances += Errors.of(sigma, grid.elements).draw(drawn.shape, rng)
             points = abundances[..., : len(self.elements)]
             trees, groups = phylo.nj_many(points, backend=self.engine), stats.mixture_groups(points, 2, rng=rng)
             scores.append((trees.purity(from_fiducial), phylo.purity(groups, from_fiducial)))
             for row, (_, by_fiducial) in examples.items():  # The largest error comes last, and stays.
                 k = row - first
-                by_tip = abundances[k], grid.age[step[k]], from_fiducial[k], groups[k]
+                by_tip = (
+                    abundances[k],
+                    np.where(from_fiducial[k], fiducial.age[step[k]], grid[grid.names[k]].age[step[k]]),
+                    from_fiducial[k],
+                    groups[k],
+                )
                 by_fiducial[name] = Example(*by_tip, trees[k], scores[-1][0][k], scores[-1][1][k])
         return np.array(scores), examples
 
@@ -128,37 +154,48 @@ def scan(
     """``Mixing.mix`` over the whole grid. Each chunk's scores are saved in ``checkpoint`` as they come."""
     names, examples = list(grid), Examples()
     scores = np.empty((len(mixing.fiducials) * len(mixing.sigmas), 2, len(grid)))
-    folder = Path(checkpoint, _fingerprint(grid, mixing)) if checkpoint else None
-
-    def wanted(part: slice) -> list[int]:
-        return [row for row in shown if part.start <= row < part.stop]
-
-    left = []
-    for part in chunks(len(grid), CHUNK):
-        if folder and (folder / f"{part.start}.npy").exists() and not wanted(part):
-            scores[..., part] = np.load(folder / f"{part.start}.npy")
-        else:
-            left.append(part)
-    tasks = ((part.start, {name: grid[name] for name in names[part]}, wanted(part)) for part in left)
-    with progress.step(
-        "Evolving galaxies and building their trees", sum(part.stop - part.start for part in left), "galaxies"
-    ):
-        for part, (scores[..., part], found) in zip(left, results_of(mixing.mix, tasks, executor), strict=True):
+    folder = Path(checkpoint, _fingerprint(mixing)) if checkpoint else None
+    parts = chunks(len(grid), CHUNK)
+    tasks = (
+        (
+            part.start,
+            {name: grid[name] for name in names[part]},
+            [row for row in shown if part.start <= row < part.stop],
+        )
+        for part in parts
+    )
+    saved = functools.partial(_saved, folder) if folder else lambda first: None
+    with progress.step("Evolving galaxies and building their trees", len(grid), "galaxies"):
+        done = results_of(mixing.mix, ((*task, saved(task[0])) for task in tasks), executor)
+        for part, (scores[..., part], found, evolved) in zip(parts, done, strict=True):
             examples |= found
             if folder:
-                folder.mkdir(parents=True, exist_ok=True)
-                np.save(folder / "next.npy", scores[..., part])
-                (folder / "next.npy").replace(folder / f"{part.start}.npy")
+                _save(folder, part.start, scores[..., part], evolved)
             progress.advance("galaxies", part.stop - part.start)
     return scores, examples
 
 
-def _fingerprint(grid: gce.Grid, mixing: Mixing) -> str:
-    """Of all that the scores depend on, so that a changed run never takes up another's chunks."""
-    options = dict(mixing.evolution)
-    yields = options.pop("yields", None) or gce.Yields.published()
-    tables = [getattr(yields, name).to_csv() for name in yields.__dataclass_fields__]
-    settings = repr(
-        (pychem.__version__, grid.axes, grid.base, options, mixing.elements, mixing.sigmas, mixing.n_tips, mixing.seed)
-    )
-    return joblib.hash([settings, tables, mixing.fiducials.abundances.round(9)])
+def _saved(folder: Path, first: int) -> Saved | None:
+    """A chunk that is missing or damaged is done again."""
+    try:
+        with np.load(folder / f"{first}.npz") as file:
+            return file["scores"], str(file["evolved"])
+    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+        return None
+
+
+def _save(folder: Path, first: int, scores: np.ndarray, evolved: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as file:
+        np.savez(file, scores=scores, evolved=evolved)
+    Path(file.name).replace(folder / f"{first}.npz")
+
+
+def _digest(abundances: np.ndarray, *settings: object) -> str:
+    return hashlib.sha256(repr((abundances.shape, settings)).encode() + abundances.round(9).tobytes()).hexdigest()[:32]
+
+
+def _fingerprint(mixing: Mixing) -> str:
+    """Of all that the scores depend on, but for the grid's own tracks."""
+    settings = (pychem.__version__, mixing.elements, mixing.sigmas, mixing.n_tips, mixing.seed, CHUNK)
+    return _digest(mixing.fiducials.abundances, *settings)

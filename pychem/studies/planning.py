@@ -15,7 +15,7 @@ from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
 from pychem.core.settings import known_keys, read_toml
 from pychem.core.tasks import in_threads
-from pychem.gce.mock import Sampling, apportion, errors_by_element, step_chances
+from pychem.gce.mock import Errors, Sampling, apportion, draw_births
 from pychem.gce.settings import RUN_KEYS, model_from, run_options
 
 SIZES = (20, 50, 100, 200, 400)
@@ -84,22 +84,22 @@ def run(
     tracks = gce.evolve(models, rng=generator, **evolution)
     n_elements = len(tracks.elements)
     require_memory(80 * trials * max(*sizes, rank_stars) * (n_elements + 2), f"{trials:,} trials", "Use fewer.")
-    sigma = errors_by_element(rank_errors, tracks.elements)
+    sigma = Errors.of(rank_errors, tracks.elements).own
     weights = np.array(
         [number("A share", (shares or {}).get(name, 0 if shares else 1), positive=True) for name in models]
     )
-    chances = [step_chances(track, sampling, (quench or {}).get(str(name))) for name, track in tracks.items()]
     n_trees = trials * (len(sizes) * len(errors) + n_elements * (n_elements + 1) // 2)
     engine = stats.nj_engine(backend, max(sizes), n_trees)
 
     def survey(n: int) -> _Surveys:
         counts = apportion(n - 2, weights) + 1
-        steps = [generator.choice(len(p), (trials, count), p=p) for p, count in zip(chances, counts, strict=True)]
-        true = np.hstack([each[drawn] for each, drawn in zip(tracks.abundances, steps, strict=True)])
+        drawn = [
+            draw_births(track, (trials, each), sampling, (quench or {}).get(str(name)), generator)[1]
+            for (name, track), each in zip(tracks.items(), counts, strict=True)
+        ]
+        true, unit = np.hstack(drawn), Errors.of(1.0, tracks.elements)
         order = generator.permutation(n)  # So that no tie can be settled by origin.
-        return _Surveys(
-            true[:, order], generator.standard_normal(true.shape), (order < counts[0]), threshold, engine.name
-        )
+        return _Surveys(true[:, order], unit.draw((trials, n), generator), (order < counts[0]), threshold, engine.name)
 
     with progress.step("Simulating surveys", n_trees, "trees"):
         rows = []
@@ -120,7 +120,9 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         settings = run_options(table, path) | {key: table[key] for key in keys if key in table}
         settings |= {key: dict(table[key].items()) for key in ("shares", "quench") if key in table}
         return settings | (
-            {"models": {name: model_from(each) for name, each in table["models"].items()}} if "models" in table else {}
+            {"models": {name: model_from(each, path) for name, each in table["models"].items()}}
+            if "models" in table
+            else {}
         )
 
 

@@ -42,11 +42,12 @@ def test_the_command_runs_a_file_and_writes_flexces_table(command, tmp_path):
     (tmp_path / "sim0.cfg").write_bytes(b"\xef\xbb\xbf" + FIDUCIAL.replace("\n", "\r\n").encode())
     assert command("evolve", tmp_path / "sim0.cfg", "-o", tmp_path / "track.csv", "--ab0", tmp_path / "ab0.txt")[0] == 0
     track, stars = (
-        gce.evolve(gce.MW_FID, elements=[*gce.PAPER_ELEMENTS, "Ba", "Eu"]),
+        gce.evolve(gce.MW_FID, elements=[*gce.PAPER_ELEMENTS, "Ba", "Eu"], scheme="flexce"),
         catalog.read(tmp_path / "ab0.txt"),
     )
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "track.csv"), track.to_pandas())
     assert list(stars.table)[:4] == ["Time", "Survivors", "[Fe/H]", "[C/Fe]"]
+    np.testing.assert_allclose(stars["Time"], 30 * np.arange(1, 401))
     np.testing.assert_allclose(stars["[Ni/H]"], track.ratio("Ni"), atol=2e-5)
 
 

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import astropy.units as u
 import numpy as np
@@ -16,13 +16,13 @@ def powers(low, high):
 
 def prompt_oxygen(per_star):
     """Yields in which only massive stars make anything, and no star returns its birth mass."""
-    published = gce.Yields.published()
+    tables = {name: getattr(gce.Yields(), name).to_pandas() for name in ("massive_stars", "agb_stars", "type_ia")}
     inert = {
-        name: table[["Z", "mass"]].assign(remnant=table["mass"], H=0.0, He=0.0)
-        for name, table in [("massive_stars", published.massive_stars), ("agb_stars", published.agb_stars)]
+        name: tables[name][["Z", "mass"]].assign(remnant=tables[name]["mass"], H=0.0, He=0.0)
+        for name in ("massive_stars", "agb_stars")
     }
     inert["massive_stars"]["O"] = per_star
-    return replace(published, **inert, type_ia=published.type_ia[["Fe"]])
+    return gce.Yields(**inert, type_ia=tables["type_ia"][["model", "Fe"]])
 
 
 def oxygen_fraction(track):
@@ -70,13 +70,15 @@ def test_abundances_depend_on_neither_the_mass_scale_nor_the_elements_tracked():
     np.testing.assert_allclose(small.ratio("Fe"), gce.evolve(gce.MW_FID).ratio("Fe"), atol=1e-12)
 
 
-def test_finer_steps_converge():
-    coarse, fine, finest = (gce.evolve(gce.MW_FID, dt=dt, end_time=3).abundances[-1] for dt in (0.03, 0.01, 0.001))
+def test_flexces_scheme_converges_slowly():
+    coarse, fine, finest = (
+        gce.evolve(gce.MW_FID, dt=dt, end_time=3, scheme="flexce").abundances[-1] for dt in (0.03, 0.01, 0.001)
+    )
     assert np.abs(fine - finest).max() < np.abs(coarse - finest).max() / 2 < 0.01
 
 
-def test_a_zone_that_starts_empty_has_no_metals_at_first():
-    track = gce.evolve(gce.Model(gas_mass=0))
+def test_with_flexces_scheme_a_zone_that_starts_empty_has_no_metals_at_first():
+    track = gce.evolve(gce.Model(gas_mass=0), scheme="flexce")
     assert np.isneginf(track.abundances[0]).all()
     assert np.isfinite(track.abundances[1:]).all()
 
@@ -103,7 +105,7 @@ def test_quantities_are_converted():
         ({"nu": 0}, {}, "nu must be finite and above zero"),
         ({"inflow_time": 3 * u.kg}, {}, "inflow_time must be a number in Gyr"),
         ({"gas_mass": 0, "inflow_mass": 0}, {}, "no gas"),
-        ({"nu": 1e-8}, {}, "1.05 times the gas.*dt = 0.0286"),
+        ({"nu": 1e-8}, {"scheme": "flexce"}, "1.05 times the gas.*dt = 0.0286"),
         ({"inflow_tau": 1}, {}, "no parameter 'inflow_tau'"),
         ({"ia_model": "W8"}, {}, "one of W7, W70"),
         ({}, {"end_time": 12_000}, "limit"),

@@ -31,7 +31,8 @@ MODELS |= {name: gce.MW_FID.replace(**changes) for name, changes in OPTIONS.item
 
 
 def assert_follows(name, expected):
-    ours = gce.evolve(MODELS[name], elements="all").to_pandas().set_index("time_gyr").loc[expected["time_gyr"]]
+    track = gce.evolve(MODELS[name], elements="all", scheme="flexce")
+    ours = track.to_pandas().set_index("time_gyr").loc[expected["time_gyr"]]
     ratios = list(expected.filter(like="/H]"))
     np.testing.assert_allclose(ours[ratios], expected[ratios], rtol=0, atol=0.015)
     if name == "constant-gas":  # flexCE's own gas creeps up by 0.4%.

@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pychem import InputError, catalog, gce
+from pychem.gce.yields.sets import Tabulated
+
+as_flexce = functools.partial(gce.evolve, scheme="flexce")
 
 OPTIONS = st.fixed_dictionaries(
     {},
@@ -28,19 +33,19 @@ OPTIONS = st.fixed_dictionaries(
 )
 
 
-@given(OPTIONS)
-def test_every_combination_conserves_mass(changes):
+@given(OPTIONS, st.sampled_from(["converged", "flexce"]))
+def test_every_combination_conserves_mass(changes, scheme):
     model = gce.MW_FID.replace(**changes)
-    track = gce.evolve(model, elements=["He", "O", "Fe", "Ba", "Eu"], rng=0)
+    track = gce.evolve(model, elements=["He", "O", "Fe", "Ba", "Eu"], scheme=scheme, rng=0)
     held = track.gas_mass + track.warm_mass + track.stellar_mass + track.remnant_mass + track.expelled_mass
     np.testing.assert_allclose(held, model.gas_mass + model.warm_mass + track.accreted_mass, rtol=1e-11)
     assert np.isfinite(track.to_pandas()).all(axis=None)
 
 
 def test_a_given_history_reproduces_the_run_that_had_it():
-    track = gce.evolve(gce.MW_FID.replace(pause=(1, 2)))
+    track = as_flexce(gce.MW_FID.replace(pause=(1, 2)))
     assert (track.sfr == 0).tolist() == ((track.time > 1) & (track.time < 2)).tolist()
-    np.testing.assert_allclose(gce.evolve(gce.MW_FID.replace(sfh=track.sfr)).abundances, track.abundances, atol=1e-10)
+    np.testing.assert_allclose(as_flexce(gce.MW_FID.replace(sfh=track.sfr)).abundances, track.abundances, atol=1e-10)
     with pytest.raises(InputError, match="supply more gas"):
         gce.evolve(gce.MW_FID.replace(sfh=100))
 
@@ -49,7 +54,7 @@ def test_an_inflow_may_be_a_law_a_function_or_values():
     law = gce.MW_FID.inflow
     for inflow in (lambda t: float(law.rate(t)), law.rate(0.03 * np.arange(401)), law.rate(0.03 * np.arange(1, 401))):
         np.testing.assert_allclose(
-            gce.evolve(gce.Model(inflow=inflow)).abundances, gce.evolve(gce.MW_FID).abundances, atol=1e-10
+            as_flexce(gce.Model(inflow=inflow)).abundances, as_flexce(gce.MW_FID).abundances, atol=1e-10
         )
 
 
@@ -60,11 +65,11 @@ def test_without_stars_the_gas_takes_on_the_inflows_pattern():
         ]
 
     np.testing.assert_allclose(last("scaled_solar"), -1, atol=0.001)
-    np.testing.assert_allclose(last("alpha_enhanced"), gce.evolve(gce.Model(nu=1e-9)).abundances[3], atol=0.01)
+    np.testing.assert_allclose(last("alpha_enhanced"), as_flexce(gce.Model(nu=1e-9)).abundances[3], atol=0.01)
 
 
 def test_prompt_and_delayed_explosions_follow_their_rule():
-    track = gce.evolve(gce.MW_FID.replace(delays="prompt_delayed"))
+    track = as_flexce(gce.MW_FID.replace(delays="prompt_delayed"))
     np.testing.assert_allclose(
         track.n_ia, 30 * (4.4e-8 * track.stellar_mass + 2.6e3 * np.append([0] * 5, track.sfr[:-5]))
     )
@@ -89,7 +94,7 @@ def test_draws_scatter_about_the_means_as_poissons_and_repeat():
 
 def test_survivors_are_the_stars_below_the_turn_off():
     track = gce.evolve(gce.MW_FID)
-    expected = track.sfr * 3e7 * gce.KROUPA.number_below(gce.generation.turn_off_mass(track.age + 0.03))
+    expected = track.sfr * 3e7 * gce.KROUPA.number_below(Tabulated.turn_off_mass(track.age + 0.015))
     np.testing.assert_allclose(track.survivors, expected, rtol=1e-3)
 
 
@@ -116,7 +121,7 @@ def test_mock_stars_follow_their_shares_errors_and_cut_off():
     options = {"shares": {"mw-fid": 9, "dwarf-fid": 1}, "quench": {"dwarf-fid": 3}, "errors": {"mg": 0.2, "default": 0}}
     stars = gce.mock_stars(tracks, 20_000, sampling="survivors", rng=0, **options)
     host, track = stars.where(stars["origin"] == "mw-fid"), tracks["mw-fid"]
-    assert (len(host), stars["age"][len(host) :].min()) == (18_000, pytest.approx(9))
+    assert (len(host), stars["age"][len(host) :].min()) == (18_000, pytest.approx(9, abs=0.01))
     assert host["age"].mean() == pytest.approx(np.average(track.age, weights=track.survivors), abs=0.1)
     scatter = [
         np.std(host[f"[{name}/H]"] - np.interp(12 - host["age"], track.time, track.ratio(name))) for name in ("Mg", "O")

@@ -3,7 +3,9 @@ import pytest
 from scipy.integrate import quad
 
 from pychem import gce
-from pychem.gce.generation import Generation, turn_off_mass
+from pychem.gce.population import Population
+from pychem.gce.steps import Steps
+from pychem.gce.yields.sets import Tabulated
 
 
 @pytest.mark.parametrize("slopes", [(1.3, 2.3), (1.0, 2.0)])
@@ -17,10 +19,13 @@ def test_an_imfs_integrals_match_quadrature(slopes):
 
 
 @pytest.mark.parametrize("dt", [0.03, 0.001])
-def test_the_dead_are_the_stars_above_the_turn_off(dt):
-    stars = Generation.born(gce.KROUPA, gce.Yields.published(), dt, round(3 / dt))
-    assert stars.deaths.min() >= 0
-    assert (stars.deaths @ stars.mass).sum() == pytest.approx(1 - gce.KROUPA.mass_below(turn_off_mass(3.0)))
+@pytest.mark.parametrize("stepwise", [True, False])
+def test_the_dead_are_the_stars_above_the_turn_off(dt, stepwise):
+    stars = Population.born(gce.KROUPA, Tabulated(gce.Yields(), False))
+    deaths = Steps(dt, round(3 / dt), stepwise=stepwise).deaths(stars.dead_by)[: round(3 / dt)]
+    age = 3 if stepwise else 3 - dt / 2
+    assert deaths.min() >= 0
+    assert (deaths @ stars.mass).sum() == pytest.approx(1 - gce.KROUPA.mass_below(stars.turn_off_mass(age)), rel=1e-5)
 
 
 def test_grid_names_spell_the_levels():

@@ -39,15 +39,15 @@ def test_a_stopped_scan_resumes_from_its_chunks(tmp_path, monkeypatch):
         "rng": 1,
         "backend": "python",
     }
-    whole, mix, started = histories.run(**options), mixing.Mixing.mix, []
+    whole, mix, started = histories.run(**options), mixing.Mixing._score, []
 
-    def counted(self, task):
-        started.append(task[0])
-        if task[0] == 30 and started.count(30) == 1:
+    def counted(self, tracks, first, *rest):
+        started.append(first)
+        if first == 30 and started.count(30) == 1:
             raise KeyboardInterrupt
-        return mix(self, task)
+        return mix(self, tracks, first, *rest)
 
-    monkeypatch.setattr(mixing.Mixing, "mix", counted)
+    monkeypatch.setattr(mixing.Mixing, "_score", counted)
     with pytest.raises(KeyboardInterrupt):
         histories.run(checkpoint=tmp_path, **options)
     pd.testing.assert_frame_equal(histories.run(checkpoint=tmp_path, **options).purity, whole.purity)

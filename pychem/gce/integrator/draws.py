@@ -5,7 +5,7 @@ import numpy as np
 
 from pychem.core.jit import helper
 from pychem.core.simd import LANES, load, multiply_add, store
-from pychem.gce.returns import N_IA, Bins
+from pychem.gce.integrator.layout import N_IA, RETURNED, Bins, Past
 
 
 @numba.njit(_nrt=True)  # numba's random numbers need the runtime that our other loops go without.
@@ -59,3 +59,20 @@ def draw_explosions(generator: np.random.Generator, normal: float, bins: Bins, r
     for column in range(len(returned)):
         returned[column] += more * bins.explosion[column]
     returned[N_IA] = number
+
+
+@helper
+def draw_step(
+    generator: np.random.Generator, normals: np.ndarray, bins: Bins, past: Past, step: int, formed: float
+) -> float:
+    """Draw one step's stars and supernovae about their means. Returns the mass really formed."""
+    returned = past.state[RETURNED]
+    if formed:
+        upper = past.upper[step] / formed
+        formed = draw_stars(
+            generator, normals, bins, past.node[step], upper, formed, past.composition[step], past.drawn[step:]
+        )
+    for column in range(len(returned)):
+        returned[column] += past.drawn[step, column]
+    draw_explosions(generator, normals[-1], bins, returned)
+    return formed

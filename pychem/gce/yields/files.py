@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pychem.catalog import cells, read_table
+from pychem.catalog import cells
+from pychem.catalog.formats import read_table
 from pychem.core.errors import InputError
 from pychem.gce.elements import ATOMIC_WEIGHT
 
@@ -18,10 +19,10 @@ LAYOUTS = {
     "s_process": ("Z", "mass"),
     "solar": ("element", "log_eps"),
 }
-_TEXT = ("model", "element")
+TEXT = ("model", "element")
 
 
-def read_tables(folder: Path) -> dict[str, pd.DataFrame | pd.Series]:
+def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
     """Those that the folder has."""
     found = {path.stem.lower(): path for path in folder.iterdir() if path.suffix.lower() == ".csv"}
     if not found or found.keys() - LAYOUTS.keys():
@@ -29,13 +30,16 @@ def read_tables(folder: Path) -> dict[str, pd.DataFrame | pd.Series]:
         raise InputError(
             f"A folder of yields holds some of {'.csv, '.join(LAYOUTS)}.csv and no other CSV. {folder} has: {has}."
         )
-    return {name: _checked(name, path) for name, path in found.items()}
+    return {name: checked(name, read_table(path), str(path)) for name, path in found.items()}
 
 
-def _checked(name: str, path: Path) -> pd.DataFrame | pd.Series:
+def checked(name: str, table: pd.DataFrame, path: str) -> pd.DataFrame:
+    """One channel's table, with its columns spelled as pychem does. ``path`` names it in refusals."""
+    if name not in LAYOUTS:
+        raise InputError(f"The channel must be one of {', '.join(LAYOUTS)}, not {name!r}.")
     layout = LAYOUTS[name]
     spelling = {each.lower(): each for each in (*ATOMIC_WEIGHT, *layout, "source")}
-    table = read_table(path).rename(columns=lambda column: spelling.get(column.lower(), column))
+    table = table.rename(columns=lambda column: spelling.get(str(column).lower(), str(column)))
     table = table.drop(columns="source", errors="ignore").dropna(axis=1, how="all")
     if wrong := set(layout) - set(table) or set(table) - set(spelling.values()):
         raise InputError(
@@ -43,14 +47,12 @@ def _checked(name: str, path: Path) -> pd.DataFrame | pd.Series:
             f"{', '.join(sorted(wrong))}."
         )
     for column in table:
-        table[column] = table[column].astype(str).str.strip() if column in _TEXT else cells.numbers(table[column])
-        if column not in _TEXT and np.isnan(table[column]).any():
+        table[column] = table[column].astype(str).str.strip() if column in TEXT else cells.numbers(table[column])
+        if column not in TEXT and np.isnan(table[column]).any():
             raise InputError(f"{path} has no number for {column} in row {table[column].isna().argmax() + 1}.")
     keys = [column for column in layout if column not in ("remnant", "log_eps")]
     if table.duplicated(keys).any():
         raise InputError(f"{path} repeats a {' and '.join(keys)} in row {table.duplicated(keys).argmax() + 1}.")
     if "remnant" in layout and not (table["remnant"].between(0, table["mass"]) & table["Z"].between(0, 1)).all():
         raise InputError(f"In {path}, each remnant must be lighter than its star, and Z a mass fraction from 0 to 1.")
-    if name == "solar":
-        return table.set_index(table["element"].str.capitalize())["log_eps"]
-    return table.set_index("model") if name == "type_ia" else table
+    return table.assign(element=table["element"].str.capitalize()) if name == "solar" else table
