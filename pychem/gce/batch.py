@@ -16,7 +16,7 @@ from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.gce.integrator import births
 from pychem.gce.integrator.layout import BAD_VALUE
-from pychem.gce.model import Model, locate
+from pychem.gce.model import MOST_EFFICIENT, Model, locate
 from pychem.gce.schedule import schedule_of
 from pychem.gce.steps import Steps
 from pychem.gce.track import DEFAULT_END
@@ -226,7 +226,7 @@ class Batch:
         if name in ("end_time", "start_age"):
             return SMALLEST, self._longest if name == "end_time" else LARGEST
         allowed = [self.model.value(name)] if name != "sfh" else [1.0]
-        for value in (-10, 0, SMALLEST, 1, 10, 1000, LARGEST):
+        for value in (-10, 0, SMALLEST, MOST_EFFICIENT, 1, 10, 1000, LARGEST):
             with contextlib.suppress(InputError):
                 self.model.replace(**{name: value})
                 allowed.append(value)

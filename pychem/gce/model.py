@@ -23,6 +23,8 @@ from pychem.gce.yields.constant import ConstantYields
 Varying = float | Callable[[np.ndarray], ArrayLike] | Sequence[float]
 
 PATTERNS = ("primordial", "scaled_solar", "alpha_enhanced", "recycled")
+#: A larger nu was meant per Gyr.
+MOST_EFFICIENT = 1e-4
 #: The parts that have parameters of their own.
 LAWS = ("inflow", "imf", "delays")
 
@@ -147,6 +149,8 @@ class Model:
             raise InputError("pause must be two times, the start and the end.")
         if self.inflow_pattern not in PATTERNS:
             raise InputError(f"inflow_pattern must be one of {', '.join(PATTERNS)}, not {self.inflow_pattern!r}.")
+        if isinstance(self.nu, float | tuple) and max(np.atleast_1d(self.nu), default=0) > MOST_EFFICIENT:
+            raise InputError(f"nu is per year, and about 1e-9 in a disc. It cannot be more than {MOST_EFFICIENT:g}.")
         if self.inflow_metallicity > 10:
             raise InputError("inflow_metallicity is in units of the Sun's, and must be at most 10.")
         if self.ejecta_loss + self.warm_share > 1 + 1e-12:

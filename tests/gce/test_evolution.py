@@ -46,7 +46,7 @@ def test_mass_is_conserved_and_everything_is_finite(gas_mass, inflow_mass, inflo
 @pytest.mark.parametrize("eta", [0, 3])
 def test_closed_and_leaky_boxes_follow_the_simple_model(eta):
     model = gce.MW_FID.replace(inflow_mass=0, eta=eta, nu=1e-10 / (1 + eta), delays=NO_IA)
-    track = gce.evolve(model, elements=["O"], yields=prompt_oxygen(1e-3))
+    track = gce.evolve(model, elements=["O"], yields=prompt_oxygen(1e-3), scheme="flexce")
     np.testing.assert_allclose(track.gas_mass, model.gas_mass * np.exp(-0.1 * track.time), rtol=3e-3)
     expected = OXYGEN_YIELD / (1 + eta) * np.log(model.gas_mass / track.gas_mass)
     np.testing.assert_allclose(oxygen_fraction(track), expected, rtol=3e-3)

@@ -123,6 +123,7 @@ def test_mock_stars_follow_their_shares_errors_and_cut_off():
     host, track = stars.where(stars["origin"] == "mw-fid"), tracks["mw-fid"]
     assert (len(host), stars["age"][len(host) :].min()) == (18_000, pytest.approx(9, abs=0.01))
     assert host["age"].mean() == pytest.approx(np.average(track.age, weights=track.survivors), abs=0.1)
+    host = host.where(host["age"] < 11.8)  # Before that, the rows of the track are too far apart to join by lines.
     scatter = [
         np.std(host[f"[{name}/H]"] - np.interp(12 - host["age"], track.time, track.ratio(name))) for name in ("Mg", "O")
     ]
