@@ -1,0 +1,160 @@
+"""From a history's parameters to weighted nodes in the space of the measurements."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from pychem import gce
+from pychem.core.simd import PANEL, padded
+from pychem.inference.kernels.nodes import place_nodes
+from pychem.inference.observations import AGE, Extent, elements_of, short_name
+from pychem.inference.parameters import Parameters, of_model
+from pychem.inference.stock import OF_SURVEY, family
+
+#: The birth times at which a model is read.
+POINTS = 64
+MOST_NODES = 256
+#: Gyr. Younger stars get this age, which keeps its logarithm finite.
+YOUNGEST = 0.01
+
+
+class Nodes(NamedTuple):
+    #: By (model, label, node), in float32.
+    places: np.ndarray
+    #: By (model, node). They add up to 1.
+    weights: np.ndarray
+    #: Whether each model could be run.
+    valid: np.ndarray
+
+
+def distinct(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that differ, and each row's place among them. Finite differences repeat most of their work."""
+    seen: dict[bytes, int] = {}
+    places = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in table], int)
+    rows = np.empty((len(seen), table.shape[1]))
+    rows[places] = table
+    return rows, places
+
+
+class Curves:
+    """Call it with rows of ``Parameters.columns``."""
+
+    def __init__(
+        self, parameters: Parameters, labels: tuple[str, ...], extent: Extent, weights: str, nodes: int | None
+    ) -> None:
+        self.model, self.has_ages, self.extent = parameters.model, AGE in labels, extent
+        ratios = [elements_of(label) for label in labels if label != AGE]
+        self.elements = tuple(dict.fromkeys(name for pair in ratios for name in pair if name != "H"))
+        #: By (element, label): what turns [X/H] into the labels.
+        self.mixing = np.zeros((len(self.elements), len(labels)))
+        for column, (top, bottom) in enumerate(ratios):
+            self.mixing[:, column] = [(name == top) - (name == bottom) for name in self.elements]
+
+        # With primordial inflow an element's yield only shifts its abundance, and needs no new model.
+        primordial = self.model.inflow_pattern == "primordial"
+        columns = parameters.columns
+        shifts = [name for name in columns if primordial and family(name) == "scale" and name[6:] in self.elements[1:]]
+        self.varying = [name for name in columns if of_model(name) and name not in shifts]
+        self.inputs = [*self.varying, *(name for name in ("end_age", "sfr_power", "time_slope") if name in columns)]
+        self.at = {name: index for index, name in enumerate(columns)}
+        self._inputs, self._shifts = ([self.at[name] for name in names] for names in (self.inputs, shifts))
+        self._shifted = self.mixing[[self.elements.index(name[6:]) for name in shifts]]
+        self._unshifted = np.array([self.model.value(name) for name in shifts])
+        self._tilts, self._scatters = (
+            {k: self.at[name] for k, label in enumerate(labels) if (name := f"{kind}_{short_name(label)}") in self.at}
+            for kind in ("tilt", "scatter")
+        )
+        names = [*self.varying, *["start_age"] * ("end_age" in columns)]
+        self.batch = gce.Batch(self.model, names, self.elements, points=POINTS, weights=weights)
+
+        self.precision = 1 / np.hypot(extent.error, 0.02 if self._scatters else 0.005)
+        # Nodes that stand about an error apart add up to a smooth curve.
+        lengths = (extent.high - extent.low) * self.precision
+        along = [label == AGE or label.endswith("/H]") for label in labels]
+        self.n_nodes = padded(nodes or int(np.clip(1.3 * np.linalg.norm(lengths[along]), 1, MOST_NODES)), PANEL)
+
+    def __call__(self, rows: np.ndarray, with_age: bool = False) -> Nodes:
+        """``with_age`` adds the model's age in Gyr as a last label."""
+        inputs, which = distinct(rows[:, self._inputs])
+        places, weights, valid = (each[which] for each in self._nodes(inputs, with_age))
+        if self._shifts:
+            shift = np.einsum("ms,sl->ml", np.log10(rows[:, self._shifts] / self._unshifted), self._shifted)
+            places[:, : shift.shape[1]] += shift[..., np.newaxis].astype(np.float32)
+        for label, column in self._tilts.items():
+            places[:, label] += rows[:, [column]] * (places[:, 0].clip(self.extent.low[0]) - self.extent.centre[0])
+        for prefix, label in (("feh", 0), ("age", len(self.precision) - 1)):
+            if any(name.startswith(f"{prefix}_") for name in self.at):
+                weights *= self._selected(rows, prefix, places[:, label], self.extent.centre[label])
+                weights /= weights.sum(axis=1, keepdims=True)
+        return Nodes(places, weights, valid)
+
+    def scatter(self, rows: np.ndarray) -> np.ndarray:
+        """By (row, label), in dex."""
+        scatter = np.zeros((len(rows), len(self.precision)))
+        scatter[:, list(self._scatters)] = rows[:, list(self._scatters.values())]
+        return scatter
+
+    def outliers(self, rows: np.ndarray) -> np.ndarray:
+        return rows[:, self.at["outliers"]] if "outliers" in self.at else np.zeros(len(rows))
+
+    def model_of(self, row: np.ndarray) -> gce.Model:
+        values = {name: float(row[index]) for name, index in self.at.items() if of_model(name)}
+        if "end_age" in self.at:
+            values["start_age"] = values.get("end_time", self.model.end_time) + float(row[self.at["end_age"]])
+        return self.model.replace(**values)
+
+    def _nodes(self, inputs: np.ndarray, with_age: bool) -> Nodes:
+        given = dict(zip(self.inputs, inputs.T[..., np.newaxis], strict=True))
+        values = inputs[:, : len(self.varying)]
+        if "end_age" in given:
+            values = np.hstack([values, given.get("end_time", self.model.end_time) + given["end_age"]])
+        tracks = self.batch(values)
+        valid, mass = tracks.status == 0, tracks.weights
+        if "sfr_power" in given or "time_slope" in given:
+            span, end = np.diff(tracks.edges[valid]), tracks.edges[valid, -1:]
+            rate = mass[valid] / span
+            power, slope = (
+                given[name][valid] if name in given else OF_SURVEY[name] for name in ("sfr_power", "time_slope")
+            )
+            mass = np.zeros_like(mass)
+            mass[valid] = (
+                span
+                * (rate / rate.max(axis=1, keepdims=True) + 1e-12) ** power
+                * 10 ** (slope * tracks.time[valid] / end)
+            )
+
+        n_labels = len(self.precision)
+        line = np.empty((len(inputs), POINTS + 2, n_labels + with_age))
+        line[:, 1:-1, :n_labels] = tracks.abundances @ self.mixing
+        line[:, 0] = 2 * line[:, 1] - line[:, 2]
+        line[:, -1] = 1.5 * line[:, -2] - 0.5 * line[:, -3]
+        if self.has_ages or with_age:
+            time = np.hstack([tracks.edges[:, :1], tracks.time, tracks.edges[:, -1:]])
+            age = np.fmax(tracks.age[:, :1] + tracks.time[:, :1] - time, YOUNGEST)
+            if with_age:
+                line[..., -1] = age
+            if self.has_ages:
+                line[..., n_labels - 1] = np.log10(age)
+        between = np.zeros((len(inputs), POINTS + 1))
+        between[:, 1:] = mass
+        between[:, :-1] += mass
+        line[~valid], between[~valid] = 0, 1
+
+        places = np.empty((len(inputs), line.shape[2], self.n_nodes), np.float32)
+        weights = np.empty((len(inputs), self.n_nodes), np.float32)
+        precision = np.append(self.precision, 0) if with_age else self.precision
+        lowest = self.extent.low[0] - 0.5
+        place_nodes(line, between, precision, lowest, np.empty(POINTS + 1 + line.shape[2]), places, weights)
+        return Nodes(places, weights, valid)
+
+    def _selected(self, rows: np.ndarray, prefix: str, place: np.ndarray, centre: float) -> np.ndarray:
+        """The chance, up to a factor, that a star of this [Fe/H] or log age enters the sample."""
+        low, high, edge, slope = (
+            rows[:, [self.at[name]]] if name in self.at else OF_SURVEY[name]
+            for name in (f"{prefix}_{part}" for part in ("min", "max", "edge", "slope"))
+        )
+        if prefix == "age":
+            low, high = np.log10(low), np.log10(high)
+        tilt = np.exp((np.log(10) * slope * (place - centre)).clip(-15, 15))
+        return expit((place - low) / edge) * expit((high - place) / edge) * tilt + 1e-9

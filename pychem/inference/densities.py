@@ -1,0 +1,104 @@
+"""Stars laid out for the compiled loop, with the outliers' distribution and the cuts that chose them."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import expit, gammaln, log_expit, ndtr
+
+from pychem.core.simd import PANEL, padded
+from pychem.inference.kernels.density import log_densities
+from pychem.inference.observations import Extent, Observations
+
+#: A cut is blurred by each star's error, which is rounded for that to this many dex.
+ERROR_STEP = 0.15
+
+#: By label's position: the lowest and highest value kept.
+Cuts = Mapping[int, tuple[float, float]]
+
+
+def outlier_scale(extent: Extent) -> np.ndarray:
+    """Outliers follow a logistic distribution about the stars' median, over twice as wide as the stars are."""
+    return np.hypot(2 * extent.spread, 0.3) * math.sqrt(3) / math.pi
+
+
+def passing(values: np.ndarray, cuts: Cuts) -> np.ndarray:
+    """Whether each star passes the cuts, as it does where it lacks the value."""
+    kept = np.ones(len(values), bool)
+    for label, (low, high) in cuts.items():
+        kept &= ~((values[:, label] < low) | (values[:, label] > high))
+    return kept
+
+
+class Densities:
+    def __init__(self, data: Observations, extent: Extent, degrees: int, floor: float, cuts: Cuts) -> None:
+        self.degrees, self.cuts = degrees, cuts
+        measured, errors = ~np.isnan(data.measured), np.maximum(data.errors, floor)
+        self._arrays = [
+            _by_label(each, fill)
+            for each, fill in ((np.nan_to_num(data.values), 0), (errors**2, 1), (measured, 0), (data.limits, 0))
+        ]
+        count = measured.sum(axis=1)
+        self._counts = np.column_stack([count, data.limits.sum(axis=1)]).astype(np.int32)
+        self._constant = -count / 2 * np.log(np.pi * (degrees - 2 if degrees else 2))
+        if degrees:
+            self._constant += gammaln((degrees + count) / 2) - gammaln(degrees / 2)
+
+        scale = outlier_scale(extent)
+        z = (np.nan_to_num(data.values) - extent.centre) / scale
+        below = log_expit(z)
+        #: Each star's log density if it is an outlier.
+        self.as_outlier = (measured * (2 * below - z - np.log(scale)) + data.limits * below).sum(axis=1)
+        for label, bounds in cuts.items():
+            low, high = expit((np.array(bounds) - extent.centre[label]) / scale[label])
+            self.as_outlier -= measured[:, label] * np.log(high - low)
+        if cuts:  # A star that lacks a value was not cut on it, which an error of zero stands for.
+            rounded = 10 ** (np.round(np.log10(errors / extent.error.clip(floor)) / ERROR_STEP) * ERROR_STEP)
+            table = (rounded * extent.error.clip(floor) * measured)[:, list(cuts)]
+            self._cut_errors, self._kind = np.unique(table, axis=0, return_inverse=True)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def __call__(
+        self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray, terms: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Log densities by (model, star). ``terms`` (star, node) takes the parts of the last model's sums."""
+        out = np.empty((len(places), len(self)))
+        precision = np.empty((places.shape[1], PANEL), np.float32)
+        terms = np.empty((1, places.shape[2]), np.float32) if terms is None else terms
+        spread = scatter.astype(np.float32)
+        log_densities(places, weights, spread, *self._arrays, self._counts, self.degrees, precision, terms, out)
+        out += self._constant
+        if self.cuts:
+            out -= self._log_kept(places, weights, scatter)[:, self._kind]
+        return out
+
+    def _log_kept(self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray) -> np.ndarray:
+        """By (model, kind of star): the share of such stars that pass the cuts."""
+        kept = weights[:, np.newaxis].astype(float)
+        for (label, (low, high)), errors in zip(self.cuts.items(), self._cut_errors.T, strict=True):
+            sizes, which = np.unique(errors, return_inverse=True)
+            width = np.hypot(sizes, scatter[:, [label]])[..., np.newaxis] + 1e-9
+            place = places[:, np.newaxis, label]
+            inside = self._below((high - place) / width) - self._below((low - place) / width)
+            kept = kept * np.where(sizes[:, np.newaxis] > 0, inside, 1)[:, which]
+        # The floor keeps a model that puts next to no star inside the cuts from gaining by it.
+        return np.log(kept.sum(axis=2) + 1e-4)
+
+    def _below(self, z: np.ndarray) -> np.ndarray:
+        """The errors' distribution function. Student's is exact for an even number of degrees, and near for an odd."""
+        if not self.degrees:
+            return ndtr(z)
+        z = z.clip(-1e6, 1e6)
+        even = self.degrees + self.degrees % 2
+        cosine, series = (even - 2) / (even - 2 + z * z), 1.0
+        for term in range(even // 2 - 1, 0, -1):
+            series = 1 + series * cosine * (2 * term - 1) / (2 * term)
+        return 0.5 + 0.5 * z * np.sqrt(cosine / (even - 2)) * series
+
+
+def _by_label(table: np.ndarray, fill: float) -> np.ndarray:
+    out = np.full((table.shape[1], padded(len(table), PANEL)), fill, np.float32)
+    out[:, : len(table)] = table.T
+    return out

@@ -1,0 +1,1 @@
+"""The likelihood's compiled loops."""
