@@ -6,24 +6,38 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pychem.core.errors import InputError
-from pychem.core.jit import kernel
+from pychem.phylo.kernels import clade_sizes, tips_below
+from pychem.phylo.topology import Topology, at_two_way_root
 
 
 @dataclass(frozen=True, eq=False)
 class Bipartition:
-    """``edge`` is a row of ``Tree.edge``, and ``side`` is True for the tips below it."""
+    """The two sides of one edge of a tree.
+
+    Attributes
+    ----------
+    edge : int
+        The edge, as a row of ``Tree.edge``.
+    length : float
+        Its length, usually in dex.
+    side : numpy.ndarray
+        True for the tips below it.
+
+    Examples
+    --------
+    >>> from pychem import phylo
+    >>> phylo.Tree.from_newick("((a:1,b:1):3,c:1,d:1);").bipartition().side
+    array([ True,  True, False, False])
+    """
 
     edge: int
     length: float
     side: np.ndarray
 
 
-def most_even(edge: np.ndarray, length: np.ndarray, n_tips: int) -> Bipartition:
-    # The two edges at a two-way root are one edge of the unrooted tree.
-    at_root = edge[:, 0] == n_tips
-    if at_root.sum() == 2:
-        length = np.where(at_root, length[at_root].sum(), length)
-    edges = edge[np.newaxis]
+def most_even(tree: Topology) -> Bipartition:
+    halves, edges, n_tips = at_two_way_root(tree), tree.edge[np.newaxis], tree.n_tips
+    length = np.where(halves, tree.length[halves].sum(), tree.length)
     rows = most_even_rows(edges, length[np.newaxis], n_tips)
     return Bipartition(int(rows[0]), float(length[rows[0]]), tips_below(edges, rows, n_tips)[0])
 
@@ -38,39 +52,27 @@ def most_even_rows(edge: np.ndarray, length: np.ndarray, n_tips: int) -> np.ndar
     )
 
 
-def clade_sizes(edge: np.ndarray, n_tips: int) -> np.ndarray:
-    """By (tree, edge): how many tips lie below."""
-    sizes = np.zeros((len(edge), edge.shape[1] + 1), np.int64)
-    sizes[:, :n_tips] = 1
-    _add_up(np.ascontiguousarray(edge), sizes)
-    return np.take_along_axis(sizes, edge[..., 1], axis=1)
-
-
-def tips_below(edge: np.ndarray, rows: np.ndarray, n_tips: int) -> np.ndarray:
-    """By (tree, tip): whether it lies below that tree's edge in ``rows``."""
-    below = np.zeros((len(edge), edge.shape[1] + 1), bool)
-    _pass_down(np.ascontiguousarray(edge), rows, below)
-    return below[:, :n_tips]
-
-
-@kernel
-def _add_up(edge: np.ndarray, sizes: np.ndarray) -> None:
-    for tree in range(len(edge)):
-        for row in range(edge.shape[1] - 1, -1, -1):
-            sizes[tree, edge[tree, row, 0]] += sizes[tree, edge[tree, row, 1]]
-
-
-@kernel
-def _pass_down(edge: np.ndarray, rows: np.ndarray, below: np.ndarray) -> None:
-    for tree in range(len(edge)):
-        for row in range(rows[tree], edge.shape[1]):
-            below[tree, edge[tree, row, 1]] = row == rows[tree] or below[tree, edge[tree, row, 0]]
-
-
 def purity(groups: ArrayLike, origins: ArrayLike) -> np.ndarray:
-    """The commonest origin's share of each group, averaged over the groups, along the last axis.
+    """Score groups against known origins.
 
-    >>> float(purity([0, 0, 1, 1], ["a", "a", "a", "b"]))
+    Purity is high by chance where one origin dominates. `pychem.studies.referee.review` gives its chance level.
+
+    Parameters
+    ----------
+    groups : array_like
+        Each star's group or branch. Leading axes hold separate samples.
+    origins : array_like
+        Each star's origin, in the same shape or as one row for all the samples.
+
+    Returns
+    -------
+    numpy.ndarray
+        For each sample, the commonest origin's share of each group, averaged over the groups.
+
+    Examples
+    --------
+    >>> from pychem import phylo
+    >>> float(phylo.purity([0, 0, 1, 1], ["a", "a", "a", "b"]))
     0.75
     """
     groups, origins = np.asarray(groups), np.asarray(origins)

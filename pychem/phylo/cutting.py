@@ -1,33 +1,26 @@
 """Cutting a tree into any number of branches, one edge at a time."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pychem.core.errors import InputError
 from pychem.phylo.bipartition import label_codes
-
-if TYPE_CHECKING:
-    from pychem.phylo.tree import Tree
+from pychem.phylo.topology import Topology, at_two_way_root
 
 #: Scores each edge from the sums of some weights on its two sides, within the branch that it lies in.
 Gain = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def by_length(tree: "Tree", k: int) -> np.ndarray:
+def by_length(tree: Topology, k: int) -> np.ndarray:
     """An edge scores its length times (a b / (a + b))^2, for a and b tips on its sides."""
-    if not 1 <= k <= tree.n_tips:
-        raise InputError(f"k must be from 1 to the {tree.n_tips:,} tips, not {k}.")
-    length, at_root = np.nan_to_num(tree.length, nan=1), tree.edge[:, 0] == tree.n_tips
-    if at_root.sum() == 2:
-        length[at_root] = length[at_root].sum()
+    length, halves = np.nan_to_num(tree.length, nan=1), at_two_way_root(tree)
+    length[halves] = length[halves].sum()
     branch = _cut(tree, k, np.ones((tree.n_tips, 1)), lambda a, b: length * (a * b / (a + b))[:, 0] ** 2)
     first = np.unique(branch, return_index=True)[1]
     return np.lexsort((first, -np.bincount(branch))).argsort()[branch] + 1
 
 
-def separation(tree: "Tree", origins: np.ndarray) -> float:
+def separation(tree: Topology, origins: np.ndarray) -> float:
     code, k = label_codes(origins)
     weights = np.eye(k)[code] / np.bincount(code)  # Each origin counts the same, however few its tips.
 
@@ -38,7 +31,7 @@ def separation(tree: "Tree", origins: np.ndarray) -> float:
     return round(float((np.eye(k)[_cut(tree, k, weights, purer)].T @ weights).max(axis=1).mean()), 12)
 
 
-def _cut(tree: "Tree", k: int, weights: np.ndarray, gain: Gain) -> np.ndarray:
+def _cut(tree: Topology, k: int, weights: np.ndarray, gain: Gain) -> np.ndarray:
     order, first, end = tree.tip_ranges()
     of_tip, of_edge, score = np.zeros(len(order), int), np.zeros(len(first), int), np.empty(len(first))
     changed = [0]

@@ -2,12 +2,17 @@
 
 import math
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from pychem.phylo.nodes import Nodes
 
+if TYPE_CHECKING:
+    import ete3
 
-def write(nodes: Nodes, support: Any = None) -> Any:
+
+def write(nodes: Nodes, support: np.ndarray | None) -> "ete3.Tree":
     with warnings.catch_warnings():
         # ete3 warns dozens of times about its own source when first imported.
         warnings.simplefilter("ignore")
@@ -17,15 +22,22 @@ def write(nodes: Nodes, support: Any = None) -> Any:
     for parent, length, name in zip(nodes.parents[1:], nodes.lengths[1:], nodes.names[1:], strict=True):
         made.append(made[parent].add_child(name=name, dist=None if math.isnan(length) else length))
     for node, share in zip(made[1:], () if support is None else support, strict=False):
-        node.support = share
+        if not math.isnan(share):
+            node.support = share
     return made[0]
 
 
-def read(root: Any) -> Nodes:
-    nodes = Nodes()
+def read(root: "ete3.Tree") -> tuple[Nodes, np.ndarray | None]:
+    """The nodes, and each edge's support from 0 to 1 if the tree has any but ete3's default."""
+    nodes, given = Nodes(), []
     pending = [(root, -1)]
     while pending:
         node, parent = pending.pop()
         position = nodes.add(parent, node.dist, str(node.name))
+        given.append(node.support if node.children else 1.0)
         pending.extend((child, position) for child in reversed(node.children))
-    return nodes
+    support = np.array(given[1:])
+    if (support == 1).all() or support.max() > 100:
+        return nodes, None
+    # Among percentages, a 1 is far likelier to be the default than a value.
+    return nodes, np.where(support == 1, np.nan, support / 100) if support.max() > 1 else support

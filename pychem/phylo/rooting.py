@@ -1,13 +1,11 @@
 """Choosing a point on one of a tree's edges, as a row and a height above its child, and hanging the tree from it."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pychem.core.errors import InputError
-
-if TYPE_CHECKING:
-    from pychem.phylo.tree import Tree
+from pychem.phylo.topology import Topology
 
 
 class Rerooted(NamedTuple):
@@ -18,8 +16,9 @@ class Rerooted(NamedTuple):
     old_node: np.ndarray
 
 
-def reroot(edge: np.ndarray, length: np.ndarray, n_tips: int, row: int, height: float) -> Rerooted:
+def reroot(tree: Topology, row: int, height: float) -> Rerooted:
     """A new root ``height`` above the child of ``edge[row]``. Tips keep their numbers."""
+    edge, length, n_tips = tree.edge, tree.length, tree.n_tips
     links: list[list[tuple[int, float, int]]] = [[] for _ in range(len(edge) + 2)]
     new_root, old_root = len(edge) + 1, n_tips
     rows = [(*pair, size, k) for k, (pair, size) in enumerate(zip(edge.tolist(), length.tolist(), strict=True))]
@@ -47,8 +46,9 @@ def reroot(edge: np.ndarray, length: np.ndarray, n_tips: int, row: int, height: 
     return Rerooted(np.column_stack([parents, children]), sizes, old_row, np.array(old_node))
 
 
-def midpoint(tree: "Tree") -> tuple[int, float]:
+def midpoint(tree: Topology) -> tuple[int, float]:
     """The point whose farthest tip is nearest."""
+    _require_lengths(tree)
     edges = list(zip(*tree.edge.T.tolist(), tree.length.tolist(), strict=True))
     # Each node's two longest paths down through different children, and its longest path that starts upward.
     down = [[0.0 if node < tree.n_tips else -np.inf, -np.inf] for node in range(len(edges) + 1)]
@@ -64,7 +64,7 @@ def midpoint(tree: "Tree") -> tuple[int, float]:
     return row, height[row]
 
 
-def misplaced(tree: "Tree", chosen: np.ndarray) -> np.ndarray:
+def misplaced(tree: Topology, chosen: np.ndarray) -> np.ndarray:
     """For each edge, how many tips keep it from parting the chosen ones from the rest."""
     order, first, end = tree.tip_ranges()
     running = np.append(0, chosen[order].cumsum())
@@ -72,16 +72,15 @@ def misplaced(tree: "Tree", chosen: np.ndarray) -> np.ndarray:
     return np.minimum(count, tree.n_tips - count)
 
 
-def beside(tree: "Tree", chosen: np.ndarray) -> tuple[int, float]:
+def beside(tree: Topology, chosen: np.ndarray) -> tuple[int, float]:
     row = int(misplaced(tree, chosen).argmin())
     return row, tree.length[row] / 2
 
 
-def by_age(tree: "Tree", ages: np.ndarray) -> tuple[int, float]:
+def by_age(tree: Topology, ages: np.ndarray) -> tuple[int, float]:
     """The middle of the edge from which path length has its most negative correlation with age."""
-    dated = ~np.isnan(ages)
-    if dated.sum() < 3 or not np.ptp(ages[dated]):
-        raise InputError("Rooting by age needs at least 3 tips with ages, not all the same.")
+    _require_lengths(tree)
+    dated = dated_tips(ages)
     age, depth = np.where(dated, ages - ages[dated].mean(), 0), tree.depths()
     path, total = depth[: tree.n_tips] * dated, dated.sum()
     order, first, end = tree.tip_ranges()
@@ -102,3 +101,16 @@ def by_age(tree: "Tree", ages: np.ndarray) -> tuple[int, float]:
     d, squares, products = moved(at_node[tree.edge[:, 0]].T, slice(None), tree.length / 2)
     row = int((products / np.sqrt(np.maximum(squares - d**2 / total, 1e-24))).round(10).argmin())
     return row, tree.length[row] / 2
+
+
+def dated_tips(ages: np.ndarray) -> np.ndarray:
+    """Which tips have an age. Too few to root a tree by are refused."""
+    dated = ~np.isnan(ages)
+    if dated.sum() < 3 or not np.ptp(ages[dated]):
+        raise InputError("Rooting by age needs at least 3 tips with ages, not all the same.")
+    return dated
+
+
+def _require_lengths(tree: Topology) -> None:
+    if np.isnan(tree.length).any():
+        raise InputError("This way of rooting needs the length of every branch. Root the tree by an outgroup instead.")

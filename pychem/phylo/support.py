@@ -1,10 +1,11 @@
-"""How often a tree's branches come back when the stars are redrawn within their errors."""
+"""How well a tree's branches come back when the stars are redrawn within their errors."""
 
 import functools
-from collections.abc import Sequence
-from concurrent.futures import Executor
+from collections.abc import Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,50 +14,71 @@ from numpy.typing import ArrayLike
 from pychem import stats
 from pychem.catalog import Abundances
 from pychem.core import progress
-from pychem.core.checks import Seed, finite_array
+from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
-from pychem.core.jit import kernel
-from pychem.core.memory import require_memory
+from pychem.core.memory import free_memory, require_memory
+from pychem.core.results import Tabular
 from pychem.core.tasks import chunks, results_of, thread_count
+from pychem.phylo.consensus import majority_rule
+from pychem.phylo.points import SMALLEST_ERROR, Points, abundances_of, is_distance_matrix, tip_names
+from pychem.phylo.transfer import Likeness
 from pychem.phylo.tree import Tree
 from pychem.stats.neighbour_joining import all_comparable
 
-#: Errors are published to about this, so one printed as zero is taken as this for weighting.
-SMALLEST_ERROR = 1e-3
+MOST_REDRAWS = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Supported:
-    """``tree`` has the ``support`` of each edge. ``method`` says what was redrawn."""
+class Supported(Tabular):
+    """A tree with the support of its edges, and the redrawn trees that it comes from.
+
+    Attributes
+    ----------
+    tree : Tree
+        The tree of the values as given, with ``support`` and ``transfer``.
+    method : {"errors", "elements"}
+        Whether the values were redrawn within their errors, or the elements resampled.
+    edges, lengths : numpy.ndarray
+        The redrawn trees, as stacks of ``Tree.edge`` and ``Tree.length``.
+    transfer_error : numpy.ndarray
+        For each edge, the standard error of its transfer support that comes from the finite number of redraws.
+
+    Examples
+    --------
+    >>> from pychem import phylo
+    >>> phylo.supported_nj([[0], [1], [10], [12]], errors=0.1, redraws=50, rng=1)
+    Supported(4 tips, 50 redraws of the errors)
+    """
 
     tree: Tree
     method: Literal["errors", "elements"]
-    #: The redrawn trees as a stack of ``Tree.edge`` and ``Tree.length``, and a hash of each edge's split.
     edges: np.ndarray
     lengths: np.ndarray
-    hashes: np.ndarray
+    transfer_error: np.ndarray
 
     def redrawn(self, index: int) -> Tree:
+        """One of the redrawn trees.
+
+        Parameters
+        ----------
+        index : int
+            Which, from 0.
+
+        Returns
+        -------
+        Tree
+            That tree, without support.
+        """
         return Tree(self.edges[index].astype(np.int64), self.lengths[index].astype(float), self.tree.names)
 
     @functools.cached_property
     def consensus(self) -> Tree:
-        """The splits that most of the redrawn trees have, each with its support and its mean length there."""
-        _, place, inverse, count = np.unique(self.hashes, return_index=True, return_inverse=True, return_counts=True)
-        mean_length = np.bincount(inverse.ravel(), self.lengths.ravel()) / count
-        common = np.flatnonzero(2 * count > len(self.hashes))
-        sides, ranges = [], functools.cache(lambda index: self.redrawn(index).tip_ranges())
-        for index, row in zip(*np.divmod(place[common], self.hashes.shape[1]), strict=True):
-            order, first, end = ranges(index)
-            below = order[first[row] : end[row]]
-            # Hung from beside tip 0, each split is the side without it; that tip's own edge is the exception.
-            flip = len(below) > 1 and (0 in below or len(below) == len(order) - 1)
-            sides.append(np.delete(order, slice(first[row], end[row])) if flip else below)
-        edge, source = _nest(sides, self.tree.n_tips)
-        support = count[common][source] / len(self.hashes)
-        return replace(self.tree, edge=edge, length=mean_length[common][source], support=support)
+        """The tree of the splits that most redraws have, each with its support and its mean length there."""
+        edge, length, support = majority_rule(self.edges, self.lengths, self.tree.names)
+        return Tree(edge, length, self.tree.names, engine=self.tree.engine, support=support)
 
     def to_pandas(self) -> pd.DataFrame:
+        """A row for each edge of the tree, with its support."""
         return self.tree.to_pandas()
 
     def __repr__(self) -> str:
@@ -64,74 +86,129 @@ class Supported:
 
 
 def supported_nj(
-    points: Abundances | ArrayLike,
+    points: Points,
     errors: ArrayLike | None = None,
     *,
-    names: Sequence[Any] | None = None,
+    names: Iterable[object] | None = None,
     distance: stats.Distance = "euclidean",
-    redraws: int = 1000,
+    redraws: int | None = None,
     rng: Seed = None,
     backend: stats.Backend = "auto",
     executor: Executor | None = None,
 ) -> Supported:
-    """The neighbour-joining tree, with support from ``redraws`` trees of the values redrawn within their errors.
+    """Build the neighbour-joining tree, and measure how well each branch repeats under the measurement errors.
 
-    ``points`` is a catalogue's ``Abundances``, or a matrix with independent ``errors``. Without errors, the
-    columns are resampled instead. NaN is a gap, as in ``stats.nj_of_points``.
+    Support is no evidence of separate origins: the stages of a single history repeat just as well.
+
+    Parameters
+    ----------
+    points : Catalog, Abundances or array_like
+        Stars, as for `nj`, or a matrix with a row for each tip, in dex. NaN is a missing value.
+    errors : array_like, optional
+        Independent 1σ errors in dex: one for all, one for each column, or one for each value. By default a catalogue's
+        own. Without any errors, the columns are resampled with replacement instead.
+    names : iterable, optional
+        The tips' names, as for `nj`.
+    distance : {"euclidean", "manhattan", "weighted"}
+        "weighted" is Euclidean with each difference in units of its error.
+    redraws : int, optional
+        How many trees the support comes from, up to 100,000. The default is 1,000 for up to 3,000 tips, and then falls
+        as the square of their number, to no fewer than 10.
+    rng : int, numpy.random.Generator or None
+        The seed of the redraws.
+    backend : {"auto", "python", "r"}
+        The engine. Both give the same trees.
+    executor : concurrent.futures.Executor, optional
+        Where to build the redrawn trees. By default, on this computer's threads.
+
+    Returns
+    -------
+    Supported
+        Its ``tree`` has the exact-split ``support`` and the ``transfer`` support of each edge.
+
+    References
+    ----------
+    Felsenstein (1985), Evolution 39, 783. Lemoine et al. (2018), Nature 556, 452.
+
+    Examples
+    --------
+    >>> from pychem import phylo
+    >>> phylo.supported_nj([[0], [1], [10], [12]], errors=0.1, names="abcd", rng=1).tree.to_newick()
+    '(d:2.0,c:0.0,(a:1.0,b:0.0)1:9.0);'
     """
-    found = (points if isinstance(points, Abundances) else _independent(points, errors)).with_typical_errors()
+    found, names = abundances_of(points, errors), tip_names(points, names)
     n = len(found.values)
-    if redraws < 1:
-        raise InputError(f"redraws must be at least 1, not {redraws}.")
+    if is_distance_matrix(found.values):
+        raise InputError("Support needs the abundances, to redraw them, and this is a matrix of distances.")
+    redraws = checked_redraws(found, distance, redraws)
+    engine = stats.nj_engine(backend, n, redraws + 1).name
+    tree = Tree.from_phylo(_build(found, distance, engine, found.values), names)
+
+    likeness, parts = Likeness(tree), chunks(redraws, min(125, 1 + 5_000_000 // n**2))
+    tasks = zip((part.stop - part.start for part in parts), np.random.default_rng(rng).spawn(len(parts)), strict=True)
+    edges, lengths = np.empty((redraws, 2 * n - 3, 2), np.int32), np.empty((redraws, 2 * n - 3), np.float32)
+    sums, workers = np.zeros((3, n - 3)), _workers(n)
+    limited = ThreadPoolExecutor(workers) if not executor and workers < thread_count() else nullcontext(executor)
+    with progress.step("Redrawing", redraws, "redraws"), limited as pool:
+        results = results_of(functools.partial(_redraw, found, distance, engine, likeness), tasks, pool)
+        for part, (edge, length, more) in zip(parts, results, strict=True):
+            edges[part], lengths[part], sums = edge, length, sums + more
+            progress.advance("redraws", part.stop - part.start)
+    exact, mean, mean_square = sums / redraws
+    error = np.sqrt((mean_square - mean**2).clip(0) / max(redraws - 1, 1))
+    tree = replace(tree, support=likeness.by_edge(exact), transfer=likeness.by_edge(mean))
+    return Supported(tree, "errors" if found.has_errors else "elements", edges, lengths, likeness.by_edge(error, 0))
+
+
+def default_redraws(n_tips: int) -> int:
+    """As many as keep the work of 1,000 trees of 3,000 tips, rounded to two figures."""
+    return int(float(f"{np.clip(1000 * (3000 / max(n_tips, 1)) ** 2, 10, 1000):.2g}"))
+
+
+def checked_redraws(found: Abundances, distance: stats.Distance, redraws: int | None) -> int:
+    """The number of redraws, after every refusal that can be known before the first tree is built."""
+    n = len(found.values)
+    redraws = default_redraws(n) if redraws is None else count("redraws", redraws, 1, MOST_REDRAWS)
     if distance == "weighted" and not found.has_errors:
         raise InputError("The weighted distance needs errors, and these abundances have none.")
-    require_memory(
-        150 * n * redraws + 4 * n**2 * thread_count(),
-        f"Redrawing {n:,} stars {redraws:,} times",
-        "Use fewer of either.",
-    )
-    engine = stats.nj_engine(backend, n, redraws + 1).name
-    options: dict[str, Any] = {"distance": distance, "gaps": True, "backend": engine}
-    tree = Tree.from_phylo(stats.nj_of_points(found.values, errors=found.errors.clip(SMALLEST_ERROR), **options), names)
-
-    parts = chunks(redraws, min(125, 1 + 5_000_000 // n**2))
-    tasks = zip((part.stop - part.start for part in parts), np.random.default_rng(rng).spawn(len(parts)), strict=True)
-    shape = (redraws, 2 * n - 3)
-    edges, lengths, hashes = np.empty((*shape, 2), np.int32), np.empty(shape, np.float32), np.empty(shape, np.int64)
-    with progress.step("Redrawing", redraws, "redraws"):
-        for part, result in zip(
-            parts, results_of(functools.partial(_redraw, found, options), tasks, executor), strict=True
-        ):
-            edges[part], lengths[part], hashes[part] = result
-            progress.advance("redraws", part.stop - part.start)
-    everything, own = np.sort(hashes, axis=None), _split_hashes(tree.edge[np.newaxis], n)[0]
-    support = (everything.searchsorted(own, "right") - everything.searchsorted(own)) / redraws
-    return Supported(
-        replace(tree, support=support), "errors" if found.has_errors else "elements", edges, lengths, hashes
-    )
+    require_memory(150 * n * redraws + 4 * n**2, f"Redrawing {n:,} stars {redraws:,} times", "Use fewer of either.")
+    return redraws
 
 
-def _independent(points: ArrayLike, errors: ArrayLike | None) -> Abundances:
-    values = finite_array("points", points, 2, gaps=True)
-    sigma = finite_array("errors", 0 if errors is None else errors, 0, 1, 2, gaps=True)
-    if sigma.shape not in ((), values.shape[1:], values.shape) or (sigma < 0).any():
-        raise InputError("errors must be zero or more: one for all, one for each column, or one for each value.")
-    n, p = values.shape
-    return Abundances(tuple(map(str, range(p))), values, np.broadcast_to(sigma, (n, p)), np.zeros(n), np.zeros(p))
+def expected_seconds(n_tips: int, redraws: int, engine: stats.Backend) -> float:
+    """A rough wall time of `supported_nj`, from a fit to runs on one processor of today."""
+    if engine == "r":
+        return (redraws + 1) * (1e-3 + 7e-10 * n_tips**3)
+    return (1 + np.ceil(redraws / _workers(n_tips))) * (1e-6 * n_tips + 3.3e-3 * (n_tips / 1000) ** 2.25)
+
+
+def _workers(n_tips: int) -> int:
+    """As many threads as have room for a triangle of distances each."""
+    return thread_count() if n_tips < 2000 else int(np.clip(0.8 * free_memory() // (4 * n_tips**2), 1, thread_count()))
+
+
+def _build(found: Abundances, distance: stats.Distance, engine: stats.Backend, values: np.ndarray) -> stats.Phylo:
+    errors = found.errors.clip(SMALLEST_ERROR)
+    return stats.nj_of_points(values, errors=errors, distance=distance, gaps=True, backend=engine)
 
 
 def _redraw(
-    found: Abundances, options: dict[str, Any], task: tuple[int, np.random.Generator]
-) -> tuple[np.ndarray, ...]:
-    count, generator = task
-    stack = (
-        found.redraw(count, generator)
-        if found.has_errors
-        else np.array([_resampled(found.values, generator) for _ in range(count)])
-    )
-    trees = stats.nj_of_points(stack, errors=found.errors.clip(SMALLEST_ERROR), **options)
-    edge = trees.edge - 1
-    return edge.astype(np.int32), trees.edge_length.astype(np.float32), _split_hashes(edge, len(found.values))
+    found: Abundances,
+    distance: stats.Distance,
+    engine: stats.Backend,
+    likeness: Likeness,
+    task: tuple[int, np.random.Generator],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Some trees' edges and lengths, and by inner edge the number of exact matches and the sums of their likeness."""
+    size, generator = task
+    if found.has_errors:
+        stack = found.redraw(size, generator)
+    else:
+        stack = np.array([_resampled(found.values, generator) for _ in range(size)])
+    trees = _build(found, distance, engine, stack)
+    edge = (trees.edge - 1).astype(np.int32)
+    like = likeness.to(edge)
+    return edge, trees.edge_length.astype(np.float32), np.sum([like == 1, like, like**2], axis=1)
 
 
 def _resampled(values: np.ndarray, generator: np.random.Generator) -> np.ndarray:
@@ -140,38 +217,3 @@ def _resampled(values: np.ndarray, generator: np.random.Generator) -> np.ndarray
         sample = values[:, generator.integers(values.shape[1], size=values.shape[1])]
         if all_comparable(~np.isnan(sample)):
             return sample
-
-
-def _split_hashes(edge: np.ndarray, n_tips: int) -> np.ndarray:
-    """Each tip has 63 random bits, and a split the exclusive or of one side's. A clash is vanishingly unlikely."""
-    keys, hashes = np.random.default_rng(0).integers(2**63, size=edge.shape[1] + 1), np.empty(edge.shape[:2], np.int64)
-    keys[n_tips:] = 0
-    _hash_edges(edge, keys, keys.copy(), hashes)
-    return np.minimum(hashes, hashes ^ np.bitwise_xor.reduce(keys))
-
-
-@kernel
-def _hash_edges(edge: np.ndarray, keys: np.ndarray, below: np.ndarray, hashes: np.ndarray) -> None:
-    for tree in range(len(edge)):
-        for node in range(len(keys)):
-            below[node] = keys[node]
-        for row in range(edge.shape[1] - 1, -1, -1):
-            hashes[tree, row] = below[edge[tree, row, 1]]
-            below[edge[tree, row, 0]] ^= hashes[tree, row]
-
-
-def _nest(sides: list[np.ndarray], n_tips: int) -> tuple[np.ndarray, np.ndarray]:
-    """The preorder edges of compatible clades, tips included, and which clade each edge leads to."""
-    innermost, children = np.full(n_tips, n_tips), dict[int, list[tuple[int, int]]]()
-    next_node = n_tips + 1
-    for clade in sorted(range(len(sides)), key=lambda clade: -len(sides[clade])):
-        tips = sides[clade]
-        node = int(tips[0]) if len(tips) == 1 else next_node
-        children.setdefault(int(innermost[tips[0]]), []).append((node, clade))
-        innermost[tips], next_node = node, next_node + (len(tips) > 1)
-    rows, pending = [], [(n_tips, *child) for child in children[n_tips]]
-    while pending:
-        rows.append(pending.pop())
-        pending.extend((rows[-1][1], *child) for child in children.get(rows[-1][1], ()))
-    table = np.array(rows)
-    return table[:, :2].copy(), table[:, 2]

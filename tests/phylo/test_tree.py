@@ -1,12 +1,14 @@
 import pickle
 
+import ete3
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import pdist, squareform
 
-from pychem import InputError, phylo, plot
+from pychem import InputError, catalog, phylo, plot
 from pychem.phylo import Tree
 
 
@@ -135,3 +137,64 @@ def test_a_caterpillar_of_10000_tips_works_everywhere():
         assert copy.splits() == splits
     assert len(tree.to_pandas()) == 2 * n - 3
     assert len(plot.tree(tree, position).collections[0].get_offsets()) == n
+
+
+def by_tips(tree):
+    """Each inner split's support, by the names on the side without X."""
+    names = sorted(tree.names)
+    shares = Tree(tree.edge, tree.support, tree.names).splits(-1)
+    sides = {split: {name for k, name in enumerate(names) if split >> k & 1} for split in shares}
+    return {
+        "".join(sorted(set(names) - side if "X" in side else side)): shares[split]
+        for split, side in sides.items()
+        if 1 < len(side) < len(names) - 1
+    }
+
+
+SUPPORTED = "((C:1,D:1){}:1,(A:1,(B:1,X:9){}:1){}:1,E:1);"
+
+
+@pytest.mark.parametrize("figures", [(0.1, 0.3, 0.2), (10, 30, 20)])
+@pytest.mark.parametrize("through_ete3", [False, True])
+@pytest.mark.parametrize("first_root", ["X", "C", "B"])
+def test_support_that_was_read_stays_on_its_split(figures, through_ete3, first_root):
+    text = SUPPORTED.format(*figures)
+    tree = Tree.from_ete3(ete3.Tree(text)) if through_ete3 else Tree.from_newick(text)
+    rooted = tree.root_on_edge(0, 0.5).root_by_outgroup(first_root).root_by_outgroup("X")
+    for copy in (rooted, Tree.from_newick(rooted.to_newick()), Tree.from_ete3(rooted.to_ete3())):
+        assert by_tips(copy) == pytest.approx({"CD": 0.1, "CDE": 0.2, "ACDE": 0.3})
+
+
+@pytest.mark.parametrize("text", ["((A:1,B:1)0.4:1,(C:1,X:1):1);", "((A:1,B:1):1,(C:1,X:1)0.4:1);"])
+def test_either_half_of_a_rooted_edge_may_carry_its_support(text):
+    for tree in (Tree.from_newick(text), Tree.from_ete3(ete3.Tree(text))):
+        for tip in "AX":
+            assert by_tips(Tree.from_newick(tree.root_by_outgroup(tip).to_newick())) == {"AB": 0.4}
+
+
+def test_pairs_of_figures_move_with_their_splits_and_names_stay_with_their_nodes():
+    tree = Tree.from_newick(SUPPORTED.format("disc", "70/95", "80/99")).root_by_outgroup("X")
+    assert tree.to_newick() == "(X:4.5,((((C:1.0,D:1.0)disc:1.0,E:1.0)80/99:1.0,A:1.0)70/95:1.0,B:1.0):4.5);"
+
+
+def test_a_matrix_of_distances_is_not_taken_for_points():
+    points = np.random.default_rng(0).normal(size=(9, 4))
+    distances = squareform(pdist(points))
+    assert phylo.nj(distances, backend="python").splits() == pytest.approx(random_tree(9, 0).splits())
+    for refused in (
+        lambda: phylo.nj(np.tril(distances)),
+        lambda: phylo.nj(distances, distance="manhattan"),
+        lambda: phylo.nj_many([distances]),
+        lambda: phylo.supported_nj(distances, 0.1),
+    ):
+        with pytest.raises(InputError, match="distances"):
+            refused()
+
+
+def test_a_catalogue_gives_a_tree_with_a_distinct_tip_for_every_star():
+    iron, alpha = np.array([0, -0.1, -1, -1.2]), np.array([0, 0.1, np.nan, 0.4])
+    stars = catalog.read({"id": ["a#2", "a", "a", "b"], "fe_h": iron, "mg_fe": alpha})
+    tree = phylo.nj(stars, backend="python")
+    assert tree.names == ("a#2", "a", "a#3", "b")
+    expected = phylo.nj(np.column_stack([iron, iron + alpha]), gaps=True, backend="python")
+    np.testing.assert_allclose(tree.length, expected.length)
