@@ -24,6 +24,11 @@ class Roots(StrEnum):
     age = "age"
 
 
+class Supports(StrEnum):
+    exact = "exact"
+    transfer = "transfer"
+
+
 def tree(
     reading: Reading,
     files: options.Files,
@@ -33,7 +38,9 @@ def tree(
     distance: Annotated[
         Distances, Option(help="weighted counts each difference in units of its error.")
     ] = Distances.euclidean,
-    redraws: Annotated[int, Option(min=1, help="How many trees the support comes from.")] = 1000,
+    redraws: Annotated[
+        int | None, Option(help="How many trees the support comes from: 1,000, or fewer for over 3,000 stars.")
+    ] = None,
     root: Annotated[Roots, Option(help="Where to root the tree.")] = Roots.midpoint,
     outgroup: Annotated[
         list[str] | None, Option(metavar="STAR", help="Root beside this star. May be repeated.")
@@ -42,15 +49,21 @@ def tree(
     origin: Annotated[
         str | None, Option(metavar="COLUMN", help="Known origins, to score the branches against.")
     ] = None,
+    detrend: Annotated[
+        str | None, Option(metavar="LIST", help="First remove the abundances' trends with these, such as Teff,logg.")
+    ] = None,
     color: Annotated[str | None, Option(metavar="COLUMN", help="A column or ratio to colour the stars by.")] = None,
     collapse: Annotated[float, Option(min=0, max=1, help="Figures collapse branches with less support.")] = 0.5,
+    support: Annotated[
+        Supports | None, Option(help="The support in the figures. By default, transfer for over 130 stars.")
+    ] = None,
     format: options.Format = None,
     tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Build a tree of stars, with the support for every branch."""
+    """Build a tree of stars, with how well each branch repeats and what the branches follow."""
     from pychem.cli.console import working
     from pychem.report import trees as report
     from pychem.report.folder import ResultFolder
@@ -71,9 +84,12 @@ def tree(
             outgroup=outgroup,
             k=k,
             origin=origin,
+            detrend=detrend,
             rng=seed,
             backend=backend.value,
             executor=executor,
         )
-        page = report.write(result, folder, seed, color=color, below=collapse)
-    print(*report.findings(result), *result.stars.notes, f"Report: {page}", sep="\n")
+        page = report.write(
+            result, folder, seed, color=color, below=collapse, support=support.value if support else None
+        )
+    print(*dict.fromkeys([*report.findings(result), *result.stars.notes]), f"Report: {page}", sep="\n")

@@ -7,15 +7,41 @@ from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from numpy.typing import ArrayLike
 
 from pychem import phylo
+from pychem.core.errors import InputError
 from pychem.plot import layout, style
 from pychem.plot.planes import points
 
 
 def tree(tree: phylo.Tree, color: ArrayLike | None = None, *, label: str = "", ax: Axes | None = None) -> Axes:
-    """Draw an unrooted tree, with a ring at its bifurcation and a scale bar.
+    """Draw an unrooted tree, with a ring at its bifurcation and a scale bar in dex.
 
-    ``color`` has a value per tip: floats get a colour bar named ``label``, and anything else a legend.
+    Parameters
+    ----------
+    tree : Tree
+        The tree. Negative branch lengths are drawn as zero.
+    color : array_like, optional
+        A value for each tip. Real numbers get a colour bar, and names or a few integers a legend.
+    label : str
+        The title of the colour bar or legend.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes; ``.figure.savefig(path)`` saves them.
+
+    Examples
+    --------
+    >>> from pychem import gce, phylo, plot
+    >>> stars = gce.mock_stars(gce.evolve(gce.FIDUCIALS), 50, errors=0.03, rng=1)
+    >>> plot.tree(phylo.nj(stars), stars["origin"], label="Origin").get_legend().get_title().get_text()
+    'Origin'
     """
+    if not isinstance(tree, phylo.Tree):
+        raise InputError(f"plot.tree needs a Tree, not a {type(tree).__name__}. A result has its tree as .tree.")
+    if color is not None and np.shape(color) != (tree.n_tips,):
+        raise InputError(f"color needs one value for each of the {tree.n_tips:,} tips, such as stars['[Fe/H]'].")
     ax = ax or style.panels(size=(7, 4.5), left=0.2, right=0.6, bottom=0.2)[1][0, 0]
     x, y = unrooted_branches(ax, tree).T
     points(ax, x, y, color, label)

@@ -1,4 +1,4 @@
-"""A tree of a catalogue's stars that says how sure it is. See docs/trees.md."""
+"""A tree of a catalogue's stars that says how well its branches repeat, and what they follow. See docs/trees.md."""
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -9,55 +9,85 @@ import numpy as np
 import pandas as pd
 
 from pychem import catalog, phylo, stats
-from pychem.catalog.delimited import unique_names
 from pychem.catalog.identifiers import as_key
-from pychem.core.checks import Seed
+from pychem.core import progress
+from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
+from pychem.phylo.points import tip_names
+from pychem.phylo.rooting import dated_tips
+from pychem.phylo.support import checked_redraws, expected_seconds
+from pychem.studies import referee
+from pychem.studies.referee.origins import Scorer
 
 MAX_STARS = 50_000
+MAX_BRANCHES = 1000
+#: The cost of the chance level of the separation goes as the square of the number of origins.
+SEPARATED_ORIGINS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StarTree:
+class StarTree(Tabular):
+    """What `run` finds.
+
+    Attributes
+    ----------
+    stars : Catalog
+        The stars of the tree, after every cut and any detrending.
+    abundances : Abundances
+        The ratios that the tree was built on, in dex.
+    distance : str
+        How their differences were measured.
+    supported : Supported
+        The unrooted tree with its support, and the redrawn trees.
+    tree : Tree
+        The same tree with its root.
+    rooted_by : str
+        The rule that placed the root.
+    branches : numpy.ndarray
+        Each star's branch, from 1 for the largest.
+    origin : str or None
+        The column of known origins, if any.
+    review : Review
+        The branches against known origins, and against Teff, log g, S/N and source.
+    steps : Steps or None
+        How far the branches are only steps in metallicity. None for one branch, or fewer than ten stars.
+    """
+
     stars: catalog.Catalog
     abundances: catalog.Abundances
     distance: stats.Distance
     supported: phylo.Supported
-    #: With its root, and the rule that placed it.
     tree: phylo.Tree
     rooted_by: str
-    #: Each star's branch, from 1.
     branches: np.ndarray
-    #: The column of known origins, if any.
     origin: str | None
-
-    @property
-    def inner_support(self) -> np.ndarray:
-        """Of each inner edge of the unrooted tree."""
-        tree = self.supported.tree
-        return np.asarray(tree.support)[tree.edge[:, 1] > tree.n_tips]
+    review: referee.Review
+    steps: referee.Steps | None
 
     @property
     def path_lengths(self) -> np.ndarray:
+        """The length of the path from the root to each star."""
         return self.tree.depths()[: len(self.stars)]
 
     def to_pandas(self) -> pd.DataFrame:
-        """A row a star. ``parent`` is the node that it hangs from, as in ``edges``."""
-        edge = self.tree.edge[self.tree.edge[:, 1].argsort()][: len(self.stars)]
-        columns = {
-            "id": self.tree.names,
-            "row": self.stars.table.index + 1,
-            "branch": self.branches,
-            "parent": edge[:, 0],
-        }
-        extra = {name: self.stars[name] for name in ("age", self.origin) if name and name in self.stars}
-        return pd.DataFrame(columns | {"path_length": self.path_lengths} | extra)
+        """A row for each star, with its abundances and coordinates. ``parent`` is its node, as in `edges`."""
+        parents = self.tree.edge[self.tree.edge[:, 1].argsort(), 0][: len(self.stars)]
+        labels = self.abundances.labels
+        carried = self.stars.result_columns([*labels, *referee.over_iron(self.stars, labels)])
+        found = {"branch": self.branches, "parent": parents, "path_length": self.path_lengths}
+        table = pd.DataFrame({"id": self.tree.names, "row": self.stars.rows} | found)
+        if self.review.before:
+            table["branch_before_detrending"] = self.review.before.groups
+        if self.origin:
+            table[f"known_{self.origin}" if self.origin in table else self.origin] = self.stars[self.origin]
+        return table.join(carried.drop(columns=table.columns, errors="ignore"))
 
     def edges(self) -> pd.DataFrame:
-        """A row for each inner edge: the node below it, its parent, length, support and number of stars."""
+        """A row for each inner edge: the node below it, its parent, length, number of stars and both supports."""
         _, first, end = self.tree.tip_ranges()
-        table = self.tree.to_pandas().drop(columns="name").assign(stars=end - first).rename(columns={"child": "node"})
-        return table.loc[table["node"] > self.tree.n_tips, ["node", "parent", "length", "support", "stars"]]
+        table = self.tree.to_pandas().assign(stars=end - first).rename(columns={"child": "node"})
+        return table.loc[table["node"] > self.tree.n_tips, ["node", "parent", "length", "support", "stars", "transfer"]]
 
     def __repr__(self) -> str:
         return f"StarTree({len(self.stars):,} stars, {len(self.supported.edges):,} redraws)"
@@ -69,70 +99,154 @@ def run(
     elements: Iterable[str] | str | None = None,
     over: Literal["H", "Fe"] = "H",
     distance: stats.Distance = "euclidean",
-    redraws: int = 1000,
+    redraws: int | None = None,
     root: Literal["midpoint", "age"] = "midpoint",
     outgroup: Iterable[str] | None = None,
     k: int | None = None,
     origin: str | None = None,
+    detrend: Iterable[str] | str | None = None,
     rng: Seed = None,
     backend: stats.Backend = "auto",
     executor: Executor | None = None,
 ) -> StarTree:
-    """Build, support, root and cut the tree. An ``outgroup`` of star names overrides ``root``.
+    """Build the neighbour-joining tree of a catalogue's stars, measure its support, root it, cut it and check it.
 
-    A star needs more than half of the abundances, so that any two share one. ``k`` is the number of branches:
-    by default that of the known origins in the column ``origin``, or else two.
+    Parameters
+    ----------
+    stars : Catalog
+        From 4 to 50,000 stars. A star needs more than half of the abundances, so that any two share one.
+    elements : str or iterable of str, optional
+        The elements or ratios to use, such as "Fe,Mg,[Y/Mg]". By default, those that enough stars have.
+    over : {"H", "Fe"}
+        Whether a plain element means [X/H] or [X/Fe].
+    distance : {"euclidean", "manhattan", "weighted"}
+        In dex; "weighted" is Euclidean with each difference in units of its error.
+    redraws : int, optional
+        How many trees the support comes from. By default 1,000, and fewer for over 3,000 stars.
+    root : {"midpoint", "age"}
+        "age" roots the tree where path length grows most steadily towards young stars.
+    outgroup : iterable of str, optional
+        Stars to root the tree beside, by name. This overrides ``root``.
+    k : int, optional
+        The number of branches. By default that of the known origins, or else two.
+    origin : str, optional
+        The column of known origins, to score the branches against.
+    detrend : str or iterable of str, optional
+        Remove the abundances' trends with these quantities first, such as "Teff,logg".
+    rng : int, numpy.random.Generator or None
+        The seed of the redraws and the shuffles.
+    backend : {"auto", "python", "r"}
+        The engine. Both give the same trees.
+    executor : concurrent.futures.Executor, optional
+        Where to build the redrawn trees. By default, on this computer's threads.
+
+    Returns
+    -------
+    StarTree
+        The tree, its branches and their checks. `pychem.report.write` writes it as ``pychem tree`` does.
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> from pychem.studies import trees
+    >>> stars = gce.mock_stars(gce.evolve(gce.FIDUCIALS), 40, errors=0.03, rng=1)
+    >>> trees.run(stars, origin="origin", redraws=100, rng=1)
+    StarTree(40 stars, 100 redraws)
     """
-    outgroup = [outgroup] if isinstance(outgroup, str) else list(outgroup or ())
-    stars, labels = catalog.select(
-        stars, elements, over=over, keep_sun=any(name.lower() in ("sun", "sol") for name in outgroup)
-    )
-    enough = 2 * np.isfinite(stars.abundances(labels).values).sum(axis=1) > len(labels)
-    stars = stars if enough.all() else stars.where(enough, "having at most half of the abundances")
-    if origin and (unknown := pd.isna(stars[origin]) | (stars[origin] == "")).any():
-        stars = stars.where(~unknown, f"having no {origin}")
-    if not 4 <= len(stars) <= MAX_STARS:
-        raise InputError(
-            f"A tree takes from 4 to {MAX_STARS:,} stars, and {stars.source} has {len(stars):,} with enough abundances."
-        )
-    found, names = stars.abundances(labels), unique_names(stars.ids)
+    if not isinstance(stars, catalog.Catalog):
+        raise InputError(f"A tree needs a Catalog, not a {type(stars).__name__}. catalog.read makes one of a table.")
+    if root not in ("midpoint", "age"):
+        raise InputError(f"root must be midpoint or age, not {root!r}. To root beside a star, use outgroup.")
+    outgroup = [outgroup] if isinstance(outgroup, str) else list(map(str, outgroup or ()))
+    stars, labels, trends = _sample(stars, elements, over, origin, detrend, outgroup)
+    found, names = stars.abundances(labels), tip_names(stars, None) or []
     if not (np.fmax.reduce(found.values) - np.fmin.reduce(found.values) > 0).any():
         raise InputError(f"Every star in {stars.source} has the same abundances.")
     if not found.has_errors and len(labels) < 3:
         raise InputError("Without errors, support comes from resampling the elements, which needs at least 3 of them.")
-    k = k if k is not None else len(set(stars[origin])) if origin else 2
-    if not 1 <= k <= len(stars):
-        raise InputError(f"k must be from 1 to the {len(stars):,} stars, not {k}.")
-    ages = stars["age"] if root == "age" and not outgroup else None
+    n_origins = len(pd.unique(stars[origin])) if origin else 0
+    k = max(n_origins, 2) if k is None else count("k", k, 1, min(len(stars), MAX_BRANCHES))
     outgroup = [_named(name, names) for name in outgroup]
+    if len(set(outgroup)) == len(stars):
+        raise InputError("The outgroup must be some of the stars, but not all.")
+    if root == "age" and not outgroup:
+        dated_tips(stars["age"])
+    redraws = checked_redraws(found, distance, redraws)
+    engine = stats.nj_engine(backend, len(stars), redraws + 1).name
+    if not executor:
+        seconds = expected_seconds(len(stars), redraws, engine) + bool(trends) * expected_seconds(len(stars), 0, engine)
+        progress.expect(seconds, f"It builds {redraws:,} trees for the support; fewer --redraws shorten it.")
 
+    generator = np.random.default_rng(rng)
     supported = phylo.supported_nj(
-        found, names=names, distance=distance, redraws=redraws, rng=rng, backend=backend, executor=executor
+        found, names=names, distance=distance, redraws=redraws, rng=generator, backend=engine, executor=executor
     )
-    tree = supported.tree
+    tree, branches = supported.tree, supported.tree.cut(k)
+    before = trends and phylo.nj(trends.before.abundances(labels), distance=distance, backend=engine).cut(k)
+    more = {"separation": _separation(tree, stars)} if 1 < n_origins <= SEPARATED_ORIGINS else None
+    review = referee.review(
+        branches, stars, origin=origin, trends=trends, groups_before=before, more_scores=more, rng=generator
+    )
     if outgroup:
         rooted, rule = tree.root_by_outgroup(outgroup), f"the outgroup {', '.join(outgroup)}"
-    elif ages is not None:
-        rooted, rule = tree.root_by_age(ages), "age"
+    elif root == "age":
+        rooted, rule = tree.root_by_age(stars["age"]), "age"
     else:
         rooted, rule = tree.root_at_midpoint(), "its midpoint"
-    return StarTree(stars.noting(*_assumptions(found)), found, distance, supported, rooted, rule, tree.cut(k), origin)
+    stars, steps = stars.noting(*_assumptions(found)), referee.metallicity_steps(branches, stars, labels)
+    return StarTree(stars, found, distance, supported, rooted, rule, branches, origin, review, steps)
+
+
+def _sample(
+    given: catalog.Catalog,
+    elements: Iterable[str] | str | None,
+    over: str,
+    origin: str | None,
+    detrend: Iterable[str] | str | None,
+    outgroup: list[str],
+) -> tuple[catalog.Catalog, list[str], referee.Trends | None]:
+    keep_sun = any(name.lower() in ("sun", "sol") for name in outgroup)
+    stars, labels = catalog.select(referee.with_origins(given, origin), elements, over=over, keep_sun=keep_sun)
+    enough = 2 * np.isfinite(stars.abundances(labels).values).sum(axis=1) > len(labels)
+    stars = stars if enough.all() else stars.where(enough, "having at most half of the abundances")
+    if not 4 <= len(stars) <= MAX_STARS:
+        raise InputError(
+            f"A tree takes from 4 to {MAX_STARS:,} stars, and {stars.source} has {len(stars):,} with enough abundances."
+        )
+    trends = referee.detrend(stars, detrend, labels) if detrend else None
+    stars = trends.stars if trends else stars
+    return (
+        referee.noting_lost_origins(given, stars, origin or ("source" if "source" in given else None)),
+        labels,
+        trends,
+    )
+
+
+def _separation(tree: phylo.Tree, stars: catalog.Catalog) -> Scorer:
+    """The tree's separation, and that of a ladder of the stars in order of [Fe/H]."""
+    if "[Fe/H]" not in stars:
+        return tree.separation, None
+    order, n = stars["[Fe/H]"].argsort(kind="stable"), len(stars)
+    rungs = n + np.arange(n - 1)
+    children = np.column_stack([order[:-1], np.append(rungs[1:], order[-1])])
+    edge = np.column_stack([rungs.repeat(2), children.ravel()])
+    return tree.separation, phylo.Tree(edge, np.ones(len(edge)), tree.names).separation
 
 
 def _named(name: str, names: list[str]) -> str:
     (matches,) = np.nonzero(as_key(np.array(names)) == as_key(np.array([name]))[0])
     if not len(matches):
         raise InputError(f"The outgroup {name!r} is not among the stars, which have names like {names[0]!r}.")
-    return names[matches[0]]
+    return name if name in names else names[matches[0]]
 
 
 def _assumptions(found: catalog.Abundances) -> list[str]:
     notes, known = [], np.isfinite(found.values)
     if not known.all():
         notes.append(
-            f"Missing values: {(~known).sum():,}. A distance uses the abundances that both stars have, scaled up "
-            "to all."
+            f"{(~known).sum():,} of the {known.size:,} values are missing. A distance uses the abundances that both "
+            "stars have, scaled up to all."
         )
     if found.has_errors and (lacking := (known & np.isnan(found.errors)).sum()):
-        notes.append(f"Values without an error, which were given the median one: {lacking:,}.")
+        notes.append(f"{lacking:,} of the values have no error, and were given the median one.")
     return notes

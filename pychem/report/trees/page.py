@@ -2,125 +2,146 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from pychem import phylo
+from pychem.core.errors import InputError
 from pychem.phylo.rooting import misplaced
-from pychem.report import sample
+from pychem.report import referee, sample
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
 from pychem.report.trees import figures as plot
+from pychem.report.trees import sentences
 from pychem.studies.trees import StarTree
 
-#: Branches with less support than this are collapsed in the figures.
-WEAK = 0.5
+Part = str | pd.DataFrame | Figure
 
 
 def write(
-    study: StarTree, folder: ResultFolder, seed: int | None = None, *, color: str | None = None, below: float = WEAK
+    study: StarTree,
+    folder: ResultFolder,
+    seed: int | None = None,
+    *,
+    color: str | None = None,
+    below: float = 0.5,
+    support: Literal["exact", "transfer"] | None = None,
 ) -> Path:
-    """Write the trees, the tables, the summary and the report. ``color`` is any ratio or column."""
-    supported, stars = study.supported, study.stars
-    color = color or study.origin or ("age" if "age" in stars else None)
-    look = (
-        (stars[color], "Age (Gyr)" if color == "age" else color, below) if color else (study.branches, "Branch", below)
-    )
-    collapsed = f"Branches with support below {below:.0%} are collapsed."
-    figures = [
-        Figure(
-            "rectangular",
-            f"Rooted by {study.rooted_by}. {collapsed} Squares mark 95% or more.",
-            partial(plot.rectangular, study.tree, *look),
-        ),
-        Figure("unrooted", f"{collapsed} Heavy lines have 95% or more.", partial(plot.unrooted, supported.tree, *look)),
-    ]
-    if len(stars) > plot.NAMED:
-        caption = "Nothing collapsed. In a large tree the broad layout can hold though hardly any exact split does."
-        figures.append(Figure("uncollapsed", caption, partial(plot.rectangular, study.tree, look[0], look[1], 0)))
-    sections = [Section("The tree", figures), Section("Its branches", _branch_parts(study))]
-    unit = "errors" if study.distance == "weighted" else "dex"
+    """Write the trees, the tables, the summary and the report.
+
+    Parameters
+    ----------
+    study : StarTree
+        The result of `pychem.studies.trees.run`.
+    folder : ResultFolder
+        Where to write.
+    seed : int, optional
+        The seed that the study was given, to be recorded.
+    color : str, optional
+        The ratio or column that colours the stars. By default the origin, else the age, else the branch.
+    below : float
+        The figures collapse branches that have less support than this, from 0 to 1.
+    support : {"exact", "transfer"}, optional
+        The support that the figures use. By default, transfer support for trees of over 130 stars.
+
+    Returns
+    -------
+    pathlib.Path
+        The path of ``report.html``.
+    """
+    if support not in (None, "exact", "transfer"):
+        raise InputError(f"support must be exact or transfer, not {support!r}.")
+    supported, stars, labels = study.supported, study.stars, study.abundances.labels
+    support = support or ("transfer" if len(stars) > plot.NAMED else "exact")
+    unit = "units of the errors" if study.distance == "weighted" else "dex"
     method = f"Distances: {study.distance}, in {unit}. Seed: {seed}. Engine: {supported.tree.engine}."
-    sections.append(sample.section(stars, study.abundances.labels, method))
+    sections = [
+        Section("The tree", [*_tree_figures(study, color, below, support, unit), sentences.SUPPORT]),
+        Section("Its branches", _branch_parts(study, unit)),
+        *referee.sections(study.review, "branch"),
+        sample.section(stars, labels, method),
+    ]
     files = {
         "tree.nwk": study.tree.to_newick() + "\n",
+        "transfer.nwk": study.tree.by_transfer().to_newick() + "\n",
         "consensus.nwk": supported.consensus.to_newick() + "\n",
         "stars.csv": study.to_pandas(),
         "branches.csv": study.edges(),
     }
+    inner, steps = sentences.inner_edges(study), study.steps
     summary = provenance(seed, supported.tree.engine) | {
-        "inputs": sample.summary(stars, study.abundances.labels)
-        | {"distance": study.distance, "root": study.rooted_by},
+        "inputs": sample.summary(stars, labels) | {"distance": study.distance, "root": study.rooted_by},
         "stars": len(stars),
         "redraws": len(supported.edges),
         "support_from": supported.method,
-        "inner_branches": len(study.inner_support),
-        "support_at_least": {str(level): (study.inner_support >= level).sum() for level in (0.5, 0.7, 0.95)},
+        "support_in_figures": support,
+        "inner_branches": len(inner),
+        **{
+            f"{kind}_at_least": {str(level): (inner[kind] >= level).sum() for level in (0.5, 0.7, 0.95)}
+            for kind in ("support", "transfer")
+        },
         "branch_sizes": np.bincount(study.branches)[1:],
-        "origins": _against_origins(study),
+        "metallicity_steps": steps
+        and {name: getattr(steps, name) for name in ("only_metallicity", "measure", "placed", "otherwise")},
+        **referee.summary(study.review),
     }
-    return folder.write(Page(f"{stars.source}: a tree of its stars", findings(study), sections), summary, files)
+    page = Page(f"{stars.source}: a tree of its stars", sentences.findings(study), sections)
+    return folder.write(page, summary, files)
 
 
-def findings(study: StarTree) -> list[str]:
-    support, count = study.inner_support, len(study.supported.edges)
-    how = "redraws of the stars within their errors"
-    if study.supported.method == "elements":
-        how = "bootstrap samples of the elements, since the table gives no errors"
-    sentences = [
-        sample.sentence(study.stars, study.abundances.labels),
-        f"Inner branches with support of 95% or more: {(support >= 0.95).sum():,} of {len(support):,}; with under 50%: "
-        f"{(support < WEAK).sum():,}. Support comes from {count:,} {how}.",
+def _tree_figures(study: StarTree, color: str | None, below: float, support: str, unit: str) -> list[Figure]:
+    stars, rooted, unrooted = study.stars, study.tree, study.supported.tree
+    if support == "transfer":
+        rooted, unrooted = rooted.by_transfer(), unrooted.by_transfer()
+    color = color or study.origin or ("age" if "age" in stars else None)
+    look = plot.Look(stars[color] if color else study.branches, color or "Branch", unit)
+    collapsed = (
+        f"Branches with {'exact-split' if support == 'exact' else support} support below {below:.0%} are collapsed."
+    )
+    figures = [
+        Figure(
+            "rectangular",
+            f"The tree is rooted by {study.rooted_by}. {collapsed} Squares mark 95% or more.",
+            partial(plot.rectangular, rooted.collapse(below), look),
+        ),
+        Figure(
+            "unrooted",
+            f"{collapsed} Heavy lines have 95% or more.",
+            partial(plot.unrooted, unrooted.collapse(below), look),
+        ),
     ]
-    if scores := _against_origins(study):
-        sentences.append(
-            f"Cut into {study.branches.max()} branches without regard to {study.origin}, its purity is "
-            f"{scores['purity']:.2f}. The best cut found puts {scores['separation']:.0%} of each origin on its own "
-            "branch, on average."
-        )
-    return sentences
+    if len(stars) > plot.NAMED:
+        caption = "The same tree with nothing collapsed. Most of its small branches do not repeat."
+        figures.append(Figure("uncollapsed", caption, partial(plot.rectangular, rooted, look)))
+    return figures
 
 
-def _against_origins(study: StarTree) -> dict[str, float] | None:
-    if not study.origin:
-        return None
-    origins = study.stars[study.origin]
-    return {
-        "purity": float(phylo.purity(study.branches, origins)),
-        "separation": study.supported.tree.separation(origins),
-    }
-
-
-def _branch_parts(study: StarTree) -> list[Any]:
+def _branch_parts(study: StarTree, unit: str) -> list[Part]:
     stars, tree = study.stars, study.supported.tree
     medians = {name: stars[name] for name in ("[Fe/H]", "[Mg/Fe]", "age") if name in stars}
-    table = (
-        pd.DataFrame(medians, index=range(len(stars)))
-        .groupby(study.branches)
-        .median()
-        .round(2)
-        .astype(object)
-        .fillna("")
-    )
+    table = pd.DataFrame(medians, index=range(len(stars))).groupby(study.branches).median().round(2)
+    table = table.astype(object).fillna("").rename(columns={"age": "Age (Gyr)"})
+    supports = [_support_of(tree, study.branches == branch) for branch in table.index]
+    table = pd.DataFrame(supports, table.index, ["Exact support", "Transfer support"]).join(table)
     table.insert(0, "Stars", np.bincount(study.branches)[1:])
-    table.insert(1, "Support", [_support_of(tree, study.branches == branch) for branch in table.index])
-    parts: list[Any] = [
-        "The tree is cut at long edges with many stars on both sides. A branch's support is that of the edge that "
-        "parts exactly its stars from the rest, so one doubtful star is enough to lower it. The other figures are "
-        "medians.",
-        table.rename(columns={"age": "Age (Gyr)"}).rename_axis("Branch").reset_index(),
+    parts: list[Part] = [
+        "The tree is cut at long edges with many stars on both sides. Any tree can be cut so, whether or not its stars "
+        "hold separate populations. A branch's support is that of the edge that parts its stars from the rest; one that "
+        "lies between other branches has no such edge. The other figures are medians.",
+        table.rename_axis("Branch").reset_index(),
     ]
-    if study.origin:
-        counts = pd.crosstab(study.branches, stars[study.origin])
-        parts.append(counts.iloc[:, :20].rename_axis("Branch").reset_index())
+    if planes := plot.chosen_planes(study):
+        caption = " ".join(["The branches in the abundance planes.", *sentences.metallicity(study)])
+        parts.append(Figure("planes", caption, partial(plot.branch_planes, study, planes)))
     if "age" in stars:
         circular = " The root was placed to make this trend as strong as it can be." * (study.rooted_by == "age")
-        parts.append(Figure("paths", f"Path length against age.{circular}", partial(plot.paths_against_age, study)))
+        draw = partial(plot.paths_against_age, study, unit)
+        parts.append(Figure("paths", f"Path length against age.{circular}", draw))
     return parts
 
 
-def _support_of(tree: phylo.Tree, chosen: np.ndarray) -> str:
+def _support_of(tree: phylo.Tree, chosen: np.ndarray) -> list[str]:
     rows = np.flatnonzero(misplaced(tree, chosen) == 0)
-    return f"{np.asarray(tree.support)[rows[0]]:.0%}" if len(rows) else "between other branches"
+    return [f"{np.asarray(each)[rows[0]]:.0%}" if len(rows) else "" for each in (tree.support, tree.transfer)]

@@ -1,18 +1,19 @@
 """Whether the groups of a division are only steps in metallicity."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from pychem.catalog import Catalog
-from pychem.studies.referee.agreement import codes, predicted_shares, ranges_of
+from pychem.studies.referee.agreement import codes
 
-#: Steps are groups of which [Fe/H] predicts at least this share of the membership,
-BY_IRON = 0.6
-#: and which account for less than this share of the scatter of the other ratios at fixed [Fe/H].
-AT_FIXED_IRON = 0.15
+#: Steps are groups that sorting by metallicity reproduces with a Cohen's kappa of at least this,
+AGREEMENT = 0.6
+#: and that hold less than this share of the scatter of the abundance ratios at fixed [Fe/H].
+OTHERWISE = 0.15
+FEWEST_STARS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,56 +22,89 @@ class Steps:
 
     Attributes
     ----------
-    by_iron : float
-        The share of the variance of the groups' membership that [Fe/H] alone predicts.
-    at_fixed_iron : float
-        The share of the other ratios' variance at fixed [Fe/H] that lies between the groups.
+    measure : str
+        The metallicity that reproduces the groups best: "[Fe/H]" or "the mean [X/H]".
+    placed : float
+        The share of the stars that fall in their own group when it alone sorts them, into ranges of the same sizes.
+    agreement : float
+        That share above its chance level, from 0 to 1: Cohen's kappa.
+    otherwise : float
+        The share of the ratios' variance at fixed [Fe/H] that lies between the groups.
     by_ratio : pandas.Series
         That share for each ratio, the greatest first.
     """
 
-    by_iron: float
-    at_fixed_iron: float
+    measure: str
+    placed: float
+    agreement: float
+    otherwise: float
     by_ratio: pd.Series
 
     @property
     def only_metallicity(self) -> bool:
-        """Whether the groups are ranges of [Fe/H], with hardly any difference where they overlap."""
-        return self.by_iron >= BY_IRON and self.at_fixed_iron < AT_FIXED_IRON
+        """Whether the groups are ranges of metallicity, with hardly any difference where they overlap."""
+        return self.agreement >= AGREEMENT and self.otherwise < OTHERWISE
 
     def __repr__(self) -> str:
-        return f"Steps([Fe/H] predicts {self.by_iron:.0%}, only_metallicity={self.only_metallicity})"
+        return f"Steps({self.measure} places {self.placed:.0%}, only_metallicity={self.only_metallicity})"
 
 
-def metallicity_steps(groups: np.ndarray, stars: Catalog, labels: Iterable[str]) -> Steps | None:
-    """None for a single group, or where fewer than ten stars have [Fe/H]."""
-    if not stars.iron or (known := np.isfinite(stars.iron.value)).sum() < 10 or len(np.unique(groups[known])) < 2:
+def metallicity_steps(groups: np.ndarray, stars: Catalog, labels: Sequence[str]) -> Steps | None:
+    """None for a single group, or where fewer than ten stars have a metallicity."""
+    measures = {
+        name: values
+        for name, values in _metallicities(stars, labels).items()
+        if np.isfinite(values).sum() >= FEWEST_STARS and len(np.unique(groups[np.isfinite(values)])) > 1
+    }
+    if not measures:
         return None
-    iron, group = stars.iron.value[known], codes(groups[known])
-    sizes = np.bincount(group)
-    by_iron = np.average(predicted_shares(group, ranges_of(iron)), weights=sizes * (len(group) - sizes))
-    ratios = stars.abundances(over_iron(stars, labels)).to_pandas()[known]
-    scatter = np.array([_scatter(ratios[name].to_numpy(), iron, group) for name in ratios]).reshape(-1, 2)
+    sortings = {name: _sorted_by(values, groups) for name, values in measures.items()}
+    best, metallicity = max(sortings, key=lambda name: sortings[name][1]), next(iter(measures.values()))
+    ratios = stars.abundances(over_iron(stars, labels)).to_pandas()
+    scatter = np.array([_scatter(ratios[name].to_numpy(), metallicity, groups) for name in ratios]).reshape(-1, 2)
     # Each ratio counts by its scatter in dex, as it does in a Euclidean distance.
-    shares = [1 - after / before if before > 1e-12 else 0 for before, after in (scatter.sum(axis=0), *scatter)]
-    by_ratio = pd.Series(shares[1:], ratios.columns, float).clip(0).sort_values(ascending=False)
-    return Steps(max(float(by_iron), 0.0), max(float(shares[0]), 0.0), by_ratio)
+    between = [max(1 - after / before, 0) if before > 1e-12 else 0 for before, after in (scatter.sum(axis=0), *scatter)]
+    by_ratio = pd.Series(between[1:], ratios.columns, float).sort_values(ascending=False)
+    return Steps(best, *sortings[best], float(between[0]), by_ratio)
 
 
-def over_iron(stars: Catalog, labels: Iterable[str]) -> list[str]:
-    """The labels with each [X/H] as [X/Fe], and without [Fe/H] itself."""
-    ratios = (stars.label(label.replace("/H]", "/Fe]")) if not label.startswith("[Fe") else "" for label in labels)
-    return [label for label in dict.fromkeys(ratios) if label]
+def over_iron(stars: Catalog, labels: Sequence[str]) -> list[str]:
+    """The labels with each [X/H] as [X/Fe], and without [Fe/H] itself. Without iron, the labels as they are."""
+    if not stars.iron:
+        return list(labels)
+    others = (label for label in labels if not label.startswith("[Fe") or not label.endswith("/H]"))
+    return list(dict.fromkeys(stars.label(label.replace("/H]", "/Fe]")) for label in others))
 
 
-def _scatter(values: np.ndarray, iron: np.ndarray, group: np.ndarray) -> tuple[float, float]:
-    """The variance about a broken line in [Fe/H], without and with an offset for each group."""
-    known = np.isfinite(values)
-    if known.sum() < 10:
+def _metallicities(stars: Catalog, labels: Sequence[str]) -> dict[str, np.ndarray]:
+    """Among a disc's stars [Fe/H] levels off, or is lost in its errors, while the other elements still rise."""
+    found = {"[Fe/H]": stars.iron.value} if stars.iron else {}
+    wanted = [label.replace("/Fe]", "/H]") for label in labels]
+    over_hydrogen = [label for label in stars.labels("H") if label in wanted and label.endswith("/H]")]
+    if len(over_hydrogen) > 1 or (over_hydrogen and not found):
+        table = stars.abundances(over_hydrogen, "H").to_pandas()
+        found["the mean [X/H]"] = (table - table.median()).mean(axis=1).to_numpy()
+    return found
+
+
+def _sorted_by(values: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
+    """The share of stars that ranges of the values place in their own group, and Cohen's kappa."""
+    values, group = values[np.isfinite(values)], codes(groups[np.isfinite(values)])
+    sizes, order = np.bincount(group), pd.Series(values).groupby(group).median().to_numpy().argsort()
+    # Ties are broken without regard to the order of the rows, which often follows the groups.
+    rank = np.lexsort((np.random.default_rng(0).random(len(values)), values))
+    placed, chance = (group[rank] == np.repeat(order, sizes[order])).mean(), ((sizes / len(group)) ** 2).sum()
+    return float(placed), float((placed - chance) / (1 - chance))
+
+
+def _scatter(values: np.ndarray, metallicity: np.ndarray, group: np.ndarray) -> tuple[float, float]:
+    """The variance about a broken line in metallicity, without and with an offset for each group."""
+    known = np.isfinite(values + metallicity)
+    if known.sum() < FEWEST_STARS:
         return 0.0, 0.0
-    values, iron, group = values[known], iron[known], group[known]
-    knots = np.quantile(iron, np.linspace(0, 1, int(np.clip(len(iron) // 12, 2, 8)), endpoint=False))
-    line = np.column_stack([np.ones(len(iron)), (iron[:, np.newaxis] - knots).clip(0)])
+    values, metallicity, group = values[known], metallicity[known], group[known]
+    knots = np.quantile(metallicity, np.linspace(0, 1, int(np.clip(len(values) // 12, 2, 8)), endpoint=False))
+    line = np.column_stack([np.ones(len(values)), (metallicity[:, np.newaxis] - knots).clip(0)])
     # Subtracting each group's means fits the offsets, without a column for each group.
     centred = (table := pd.DataFrame(np.column_stack([values, line]))) - table.groupby(group).transform("mean")
     within, count = centred.to_numpy(), len(np.unique(group))

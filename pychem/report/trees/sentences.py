@@ -1,0 +1,76 @@
+"""What a tree's report says in words."""
+
+import numpy as np
+import pandas as pd
+
+from pychem.report import referee, sample
+from pychem.studies.trees import StarTree
+
+SUPPORT = (
+    "Support measures how well a branch repeats when the stars are redrawn. It is no evidence of separate origins: the "
+    "stages of a single history repeat just as well. Exact support is the share of the redrawn trees that have the very "
+    "same split, so one stray star breaks it. Transfer support (Lemoine et al. 2018) is one less the number of stars "
+    "that must change sides, as a share of the branch, so it suits large trees."
+)
+#: With fewer redraws, the report gives the error of the support itself.
+FEW_REDRAWS = 200
+
+
+def findings(study: StarTree) -> list[str]:
+    """The answer in a few sentences, with any warning first.
+
+    Parameters
+    ----------
+    study : StarTree
+        The result of `pychem.studies.trees.run`.
+
+    Returns
+    -------
+    list of str
+        The sentences that open the report, which the command also prints.
+    """
+    return [
+        *referee.warnings(study.review, "branch"),
+        sample.sentence(study.stars, study.abundances.labels),
+        *metallicity(study),
+        *referee.findings(study.review, "branch"),
+        *_support(study),
+    ]
+
+
+def metallicity(study: StarTree) -> list[str]:
+    if not (steps := study.steps):
+        return []
+    branches = f"The {study.branches.max()} branches"
+    placed = f"{steps.measure} alone puts {steps.placed:.0%} of the stars on their branch"
+    if not len(steps.by_ratio):
+        return [f"The tree is built on metallicity alone: {placed}."]
+    rest = f"at fixed metallicity {steps.otherwise:.0%} of the variance in the abundance ratios lies between them"
+    if steps.only_metallicity:
+        return [f"{branches} are only steps in metallicity: {placed}, and {rest}."]
+    return [f"{branches} are not simply steps in metallicity: {placed}, and {rest}, most in {steps.by_ratio.index[0]}."]
+
+
+def inner_edges(study: StarTree) -> pd.DataFrame:
+    """Of the unrooted tree, so that the two halves of the root's edge count once."""
+    table = study.supported.tree.to_pandas().assign(error=study.supported.transfer_error)
+    return table[table["child"] > len(study.stars)]
+
+
+def _support(study: StarTree) -> list[str]:
+    inner, redraws = inner_edges(study), len(study.supported.edges)
+    how = "redraws of the stars within their errors"
+    if study.supported.method == "elements":
+        how = "bootstrap samples of the elements, since the table gives no errors"
+    sentences = [
+        f"Of the tree's {len(inner):,} inner branches, {(inner['support'] >= 0.95).sum():,} have exact support of 95% or "
+        f"more, and {(inner['transfer'] >= 0.7).sum():,} have transfer support of 70% or more, from {redraws:,} {how}. "
+        "Support measures repeatability, and is no evidence of separate origins."
+    ]
+    if redraws < FEW_REDRAWS:
+        transfer = f", and transfer support by up to {100 * inner['error'].max():.0f}" * (redraws > 1)
+        sentences.append(
+            f"With so few trees, exact support is itself uncertain by up to {50 / np.sqrt(redraws):.0f} percentage "
+            f"points{transfer} (one standard error). More --redraws reduce that."
+        )
+    return sentences
