@@ -63,9 +63,10 @@ def rectangular_branches(ax: Axes, tree: phylo.Tree) -> np.ndarray:
     """Draw the edges from the root at the left. Returns where the nodes are."""
     position = layout.rectangular(tree)
     parent, child = position[tree.edge.T]
-    style.lines(
-        ax, np.stack([parent, np.column_stack([parent[:, 0], child[:, 1]]), child], axis=1), **style.twigs(tree.n_tips)
-    )
+    elbows = np.stack([parent, np.column_stack([parent[:, 0], child[:, 1]]), child], axis=1)
+    to_tip = tree.edge[:, 1] < tree.n_tips
+    style.lines(ax, elbows[to_tip], **style.twigs(tree.n_tips))
+    style.lines(ax, elbows[~to_tip])
     ax.set(yticks=[])
     return position
 

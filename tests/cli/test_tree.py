@@ -5,7 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pychem import gce, phylo
+from benchmarks.trials.referee import mock
+from pychem import InputError, catalog, gce, phylo, stats
+from pychem.report import trees as report
+from pychem.studies import trees
 
 
 def test_the_solar_twins_from_the_files_as_published(command, shared, r_code, tmp_path):
@@ -26,21 +29,69 @@ def test_the_solar_twins_from_the_files_as_published(command, shared, r_code, tm
             )
 
 
-def test_the_harps_stars(command, shared, tmp_path):
-    assert (
-        command(
-            "tree",
-            shared / "data/abundances/DelgadoMena20172019.fits",
-            "--origin",
-            "pop",
-            "--redraws",
-            50,
-            "-o",
-            tmp_path,
-        )[0]
-        == 0
+def test_the_harps_stars_are_steps_in_metallicity_and_their_purity_is_chance(command, shared, tmp_path):
+    file = shared / "data/abundances/DelgadoMena20172019.fits"
+    status, output, _ = command("tree", file, "--origin", "pop", "--redraws", 50, "-o", tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (status, summary["stars"], summary["support_in_figures"]) == (0, 1059, "transfer")
+    assert "only steps in metallicity" in output
+    assert "do not recover pop" in output
+    assert summary["origins"]["purity"] == pytest.approx(summary["origins"]["chance"]["purity"], abs=0.02)
+    assert summary["support_at_least"]["0.7"] < 30 < 100 < summary["transfer_at_least"]["0.7"]
+    assert {"ra", "Teff", "[Mg I/H]", "e_[Mg I/Fe]"} < set(pd.read_csv(tmp_path / "stars.csv"))
+    assert set(summary["files"]) <= {*report.FILES, "report.html"}
+
+
+def test_a_false_trend_is_named_and_detrending_removes_it(command, tmp_path):
+    table = mock(150, np.random.default_rng(0), alpha=0.3, trend=0.3).to_pandas()
+    table.to_csv(tmp_path / "stars.csv", index=False)
+    flags = (
+        "tree",
+        tmp_path / "stars.csv",
+        "--over",
+        "Fe",
+        "--origin",
+        "origin",
+        "--redraws",
+        10,
+        "-o",
+        tmp_path / "out",
     )
-    assert json.loads((tmp_path / "summary.json").read_text())["stars"] == 1059
+    assert "Caution: the branches follow Teff" in command(*flags)[1]
+    assert "Caution" not in command(*flags, "--detrend", "Teff,logg")[1]
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    assert summary["origins"]["adjusted_rand_index"] > 0.8
+    assert summary["detrending"]["before"]["origins"]["adjusted_rand_index"] < 0.2
+    assert not summary["metallicity_steps"]["only_metallicity"]
+
+
+def test_any_ratio_is_an_element_and_an_emptied_origin_is_named():
+    table = mock(40, np.random.default_rng(0)).to_pandas()
+    table.loc[table.index[1::2], ["[Si/Fe]", "[Mn/Fe]"]] = np.nan
+    study = trees.run(catalog.read(table), elements="Fe,[Si/Mg],[Mn/Mg]", origin="origin", redraws=5, rng=0)
+    np.testing.assert_allclose(study.to_pandas()["[Si/Mg]"], (table["[Si/Fe]"] - table["[Mg/Fe]"])[::2])
+    said = " ".join(report.findings(study))
+    assert "removed every star of 1 (20 stars)" in said
+    assert "purity" not in said
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"redraws": 10**9}, "redraws must be"),
+        ({"k": 41}, "k must be"),
+        ({"root": "age"}, "no age"),
+        ({"root": "middle"}, "root must be"),
+        ({"outgroup": "Vega"}, "not among the stars"),
+        ({"origin": "galaxy"}, "galaxy"),
+        ({"detrend": "vsini"}, "vsini"),
+        ({"distance": "weighted"}, "needs errors"),
+    ],
+)
+def test_refusals_come_before_any_tree(monkeypatch, keywords, cause):
+    monkeypatch.delattr(stats, "nj_of_points")
+    with pytest.raises(InputError, match=cause):
+        trees.run(mock(40, np.random.default_rng(0)), **keywords)
 
 
 @pytest.mark.parametrize(

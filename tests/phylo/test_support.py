@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.accuracy import support_and_truth
+from benchmarks.trials.support import fiducial_edges
 from pychem import InputError, catalog, gce, phylo
 from pychem.phylo import Tree
 from tests.phylo.test_tree import random_tree
@@ -87,9 +87,11 @@ def test_ratios_that_share_iron_share_its_draw():
 
 @pytest.mark.parametrize("error", [0.01, 0.05, 0.15])
 def test_strong_splits_are_in_the_noise_free_tree(error):
-    support, true = support_and_truth(error, samples=25, redraws=100, rng=np.random.default_rng(0))
-    assert (support >= 0.95).sum() > 20
-    assert true[support >= 0.95].mean() >= 0.95
+    edges = fiducial_edges(100, error, samples=25, redraws=100, rng=np.random.default_rng(0))
+    exact, transfer = (edges.loc[edges[kind] >= 0.95, "likeness"] for kind in ("support", "transfer"))
+    assert 20 < len(exact) < len(transfer)
+    assert (exact == 1).mean() >= 0.95
+    assert transfer.mean() >= 0.95
 
 
 @given(st.integers(3, 30), st.integers(0, 999))

@@ -47,7 +47,8 @@ def unrooted(tree: phylo.Tree, look: Look) -> Figure:
     figure, ((ax,),) = style.panels(size=(9, 6.5), left=0.3, right=0.7, top=0.2, bottom=0.3)
     position = layout.unrooted(tree)
     style.lines(ax, position[tree.edge], **style.twigs(tree.n_tips))
-    strong = (tree.edge[:, 1] > tree.n_tips) & (np.asarray(tree.support) >= STRONG)
+    style.lines(ax, position[tree.edge[inner := tree.edge[:, 1] > tree.n_tips]])
+    strong = inner & (np.asarray(tree.support) >= STRONG)
     style.lines(ax, position[tree.edge[strong]], color=style.INK, linewidth=1.6, zorder=1)
     planes.points(ax, position[: tree.n_tips, 0], position[: tree.n_tips, 1], look.color, look.label, loc="upper right")
     ax.set(xticks=[], yticks=[])
@@ -72,7 +73,7 @@ def branch_planes(study: StarTree, pairs: list[tuple[str, str]]) -> Figure:
     shown = np.where(study.branches <= len(style.COLOURS), study.branches, 0)
     names = ["Smaller branches", *(f"Branch {number}" for number in range(1, len(style.COLOURS) + 1))]
     for ax, (x, y) in zip(axes.flat, pairs, strict=False):
-        planes.by_group(ax, study.stars[x], study.stars[y], shown, names, shrink=0.8)
+        planes.by_group(ax, _in_view(study.stars[x]), _in_view(study.stars[y]), shown, names, shrink=0.8)
         ax.set(xlabel=style.literal(x), ylabel=style.literal(y))
         ax.locator_params(nbins=4)
     for ax in axes.flat[len(pairs) :]:
@@ -87,6 +88,12 @@ def paths_against_age(study: StarTree, unit: str) -> Figure:
     planes.points(ax, study.stars["age"], study.path_lengths, study.branches, "Branch")
     ax.set(xlabel="Age (Gyr)", ylabel=_path_label(unit))
     return figure
+
+
+def _in_view(values: np.ndarray) -> np.ndarray:
+    """NaN for the odd star that lies so far out that it would flatten the panel."""
+    low, high = np.nanquantile(values, [0.01, 0.99])
+    return np.where(np.abs(values - (low + high) / 2) <= 1.5 * max(high - low, 0.3), values, np.nan)
 
 
 def _path_label(unit: str) -> str:

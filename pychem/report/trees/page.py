@@ -128,12 +128,14 @@ def _branch_parts(study: StarTree, unit: str) -> list[Part]:
     table.insert(0, "Stars", np.bincount(study.branches)[1:])
     parts: list[Part] = [
         "The tree is cut at long edges with many stars on both sides. Any tree can be cut so, whether or not its stars "
-        "hold separate populations. A branch's support is that of the edge that parts its stars from the rest; one that "
-        "lies between other branches has no such edge. The other figures are medians.",
+        "hold separate populations. A branch's support is that of the edge that parts its stars from the rest; one "
+        "that lies between other branches has no such edge. The other figures are medians.",
         table.rename_axis("Branch").reset_index(),
     ]
     if planes := plot.chosen_planes(study):
-        caption = " ".join(["The branches in the abundance planes.", *sentences.metallicity(study)])
+        caption = " ".join(
+            ["The branches in the abundance planes, without any far outliers.", *sentences.metallicity(study)]
+        )
         parts.append(Figure("planes", caption, partial(plot.branch_planes, study, planes)))
     if "age" in stars:
         circular = " The root was placed to make this trend as strong as it can be." * (study.rooted_by == "age")

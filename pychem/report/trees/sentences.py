@@ -8,9 +8,9 @@ from pychem.studies.trees import StarTree
 
 SUPPORT = (
     "Support measures how well a branch repeats when the stars are redrawn. It is no evidence of separate origins: the "
-    "stages of a single history repeat just as well. Exact support is the share of the redrawn trees that have the very "
-    "same split, so one stray star breaks it. Transfer support (Lemoine et al. 2018) is one less the number of stars "
-    "that must change sides, as a share of the branch, so it suits large trees."
+    "stages of a single history repeat just as well. Exact support is the share of the redrawn trees that have the "
+    "very same split, so one stray star breaks it. Transfer support (Lemoine et al. 2018) is about the share of a "
+    "branch's stars that stay in place, so it suits large trees."
 )
 #: With fewer redraws, the report gives the error of the support itself.
 FEW_REDRAWS = 200
@@ -63,9 +63,9 @@ def _support(study: StarTree) -> list[str]:
     if study.supported.method == "elements":
         how = "bootstrap samples of the elements, since the table gives no errors"
     sentences = [
-        f"Of the tree's {len(inner):,} inner branches, {(inner['support'] >= 0.95).sum():,} have exact support of 95% or "
-        f"more, and {(inner['transfer'] >= 0.7).sum():,} have transfer support of 70% or more, from {redraws:,} {how}. "
-        "Support measures repeatability, and is no evidence of separate origins."
+        f"Of the tree's {len(inner):,} inner branches, {(inner['support'] >= 0.95).sum():,} have exact support of 95% "
+        f"or more, and {(inner['transfer'] >= 0.7).sum():,} have transfer support of 70% or more, from "
+        f"{redraws:,} {how}. Support measures repeatability, and is no evidence of separate origins."
     ]
     if redraws < FEW_REDRAWS:
         transfer = f", and transfer support by up to {100 * inner['error'].max():.0f}" * (redraws > 1)

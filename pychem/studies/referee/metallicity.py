@@ -8,6 +8,7 @@ import pandas as pd
 
 from pychem.catalog import Catalog
 from pychem.studies.referee.agreement import codes
+from pychem.studies.referee.quantities import tamed
 
 #: Steps are groups that sorting by metallicity reproduces with a Cohen's kappa of at least this,
 AGREEMENT = 0.6
@@ -102,7 +103,7 @@ def _scatter(values: np.ndarray, metallicity: np.ndarray, group: np.ndarray) -> 
     known = np.isfinite(values + metallicity)
     if known.sum() < FEWEST_STARS:
         return 0.0, 0.0
-    values, metallicity, group = values[known], metallicity[known], group[known]
+    values, metallicity, group = tamed(values[known]), metallicity[known], group[known]
     knots = np.quantile(metallicity, np.linspace(0, 1, int(np.clip(len(values) // 12, 2, 8)), endpoint=False))
     line = np.column_stack([np.ones(len(values)), (metallicity[:, np.newaxis] - knots).clip(0)])
     # Subtracting each group's means fits the offsets, without a column for each group.
