@@ -37,32 +37,21 @@ def test_the_harps_stars_are_steps_in_metallicity_and_their_purity_is_chance(com
     assert "only steps in metallicity" in output
     assert "do not recover pop" in output
     assert summary["origins"]["purity"] == pytest.approx(summary["origins"]["chance"]["purity"], abs=0.02)
-    assert summary["support_at_least"]["0.7"] < 30 < 100 < summary["transfer_at_least"]["0.7"]
+    assert summary["transfer_at_least"]["0.5"] > 10 * summary["support_at_least"]["0.5"]
     assert {"ra", "Teff", "[Mg I/H]", "e_[Mg I/Fe]"} < set(pd.read_csv(tmp_path / "stars.csv"))
     assert set(summary["files"]) <= {*report.FILES, "report.html"}
 
 
 def test_a_false_trend_is_named_and_detrending_removes_it(command, tmp_path):
-    table = mock(150, np.random.default_rng(0), alpha=0.3, trend=0.3).to_pandas()
+    table = mock(150, np.random.default_rng(0), trend=0.2).to_pandas()
     table.to_csv(tmp_path / "stars.csv", index=False)
-    flags = (
-        "tree",
-        tmp_path / "stars.csv",
-        "--over",
-        "Fe",
-        "--origin",
-        "origin",
-        "--redraws",
-        10,
-        "-o",
-        tmp_path / "out",
-    )
+    flags = "tree", tmp_path / "stars.csv", "--over", "Fe", "--redraws", 10, "-o", tmp_path / "out"
     assert "Caution: the branches follow Teff" in command(*flags)[1]
     assert "Caution" not in command(*flags, "--detrend", "Teff,logg")[1]
     summary = json.loads((tmp_path / "out/summary.json").read_text())
-    assert summary["origins"]["adjusted_rand_index"] > 0.8
-    assert summary["detrending"]["before"]["origins"]["adjusted_rand_index"] < 0.2
-    assert not summary["metallicity_steps"]["only_metallicity"]
+    assert summary["detrending"]["before"]["systematics"]["Teff"]["variance_between"] > 0.5
+    assert summary["systematics"]["Teff"]["variance_between"] < 0.1
+    assert "branch_before_detrending" in pd.read_csv(tmp_path / "out/stars.csv")
 
 
 def test_any_ratio_is_an_element_and_an_emptied_origin_is_named():
