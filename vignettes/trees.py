@@ -1,5 +1,5 @@
 # %% [markdown]
-# # A tree of stars that says how sure it is
+# # A tree of stars that says how well its branches repeat
 #
 # Run this with `.venv/bin/python vignettes/trees.py [ABUNDANCES [AGES]]`; the solar twins of Bedell et al. (2018) and
 # the HARPS stars of Delgado Mena et al. (2017) work as published. Without a file it simulates a halo with two accreted
@@ -8,9 +8,7 @@
 # %%
 import sys
 
-from pychem import catalog, gce, phylo
-from pychem.report import trees as report
-from pychem.report.folder import ResultFolder
+from pychem import catalog, gce, report
 from pychem.studies import trees
 
 if len(sys.argv) > 1:
@@ -23,20 +21,24 @@ else:
 # %% [markdown]
 # ## Support
 #
-# Every star is redrawn within its errors a thousand times. A branch's support is the share of those trees that have it.
+# Every star is redrawn within its errors a thousand times. A branch's exact support is the share of those trees
+# that have it; its transfer support also gives credit where a few stars have strayed. Both measure repeatability, and
+# neither is evidence of separate origins.
 
 # %%
-study = trees.run(stars, k=3, rng=1)
+study = trees.run(stars, k=3, origin="origin" if "origin" in stars else None, rng=1)
 print(study.edges().sort_values("support", ascending=False).head())
 consensus = study.supported.consensus
 print(f"The consensus lacks {study.tree.robinson_foulds(consensus)} of the tree's splits, or has others.")
 
 # %% [markdown]
-# ## Branches as histories
+# ## What the branches follow
 #
-# The cut into three knows nothing of where the stars came from. In the simulation we do, so we can score it.
+# The cut into three knows nothing of where the stars came from. In the simulation we do, so it can be scored, beside
+# what chance and [Fe/H] alone achieve. The report also checks the branches against Teff, log g and S/N.
 
 # %%
-if "origin" in study.stars:
-    print(f"Purity of the three branches: {phylo.purity(study.branches, study.stars['origin']):.2f}")
-print(report.write(study, ResultFolder("results/vignette-trees", "tree")))
+print(study.steps)
+if study.review.recovery:
+    print(study.review.recovery.to_pandas().round(2))
+print(report.write(study, "results/vignette-trees", seed=1))

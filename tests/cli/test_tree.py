@@ -49,7 +49,7 @@ def test_a_false_trend_is_named_and_detrending_removes_it(command, tmp_path):
     assert "Caution: the branches follow Teff" in command(*flags)[1]
     assert "Caution" not in command(*flags, "--detrend", "Teff,logg")[1]
     summary = json.loads((tmp_path / "out/summary.json").read_text())
-    assert summary["detrending"]["before"]["systematics"]["Teff"]["variance_between"] > 0.5
+    assert summary["detrending"]["before"]["systematics"]["Teff"]["explains"]
     assert summary["systematics"]["Teff"]["variance_between"] < 0.1
     assert "branch_before_detrending" in pd.read_csv(tmp_path / "out/stars.csv")
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pychem.catalog import Catalog
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.studies.referee.quantities import missing, quantity, tamed
 
 #: A trend of [Fe/H] with a larger standard deviation, in dex, is real: a giant's Teff depends on its metallicity.
@@ -19,7 +20,7 @@ CURVED_FROM = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trends:
+class Trends(Tabular):
     """A catalogue before and after the removal of its abundances' trends.
 
     Attributes
@@ -39,6 +40,10 @@ class Trends:
     before: Catalog
     by: tuple[str, ...]
     table: pd.DataFrame
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row for each abundance: ``table``."""
+        return self.table
 
     def __repr__(self) -> str:
         return f"Trends({len(self.stars):,} stars, by {', '.join(self.by)})"

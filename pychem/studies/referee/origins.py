@@ -10,6 +10,7 @@ import pandas as pd
 from pychem import phylo
 from pychem.catalog import Catalog
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.studies.referee.agreement import adjusted_rand, codes, quantile_bins, shuffles
 from pychem.studies.referee.quantities import missing
 
@@ -33,7 +34,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recovery:
+class Recovery(Tabular):
     """How well a division of stars recovers their known origins.
 
     Attributes
@@ -51,8 +52,13 @@ class Recovery:
     counts: pd.DataFrame
     scores: dict[str, Score]
 
+    def to_pandas(self) -> pd.DataFrame:
+        """A row for each score."""
+        return pd.DataFrame(list(self.scores.values()), list(self.scores), Score._fields)
+
     def __repr__(self) -> str:
-        return f"Recovery({self.column!r}, adjusted Rand index {self.scores[RAND].value:.2f})"
+        score = f"{RAND} {self.scores[RAND].value:.2f}" if self.scores else "one origin only"
+        return f"Recovery({self.column!r}, {score})"
 
 
 def with_origins(stars: Catalog, origin: str | None) -> Catalog:

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pychem.catalog import Catalog
 from pychem.core.checks import Seed
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.studies.referee import origins, systematics
 from pychem.studies.referee.agreement import adjusted_rand
 from pychem.studies.referee.detrending import Trends
@@ -16,7 +18,7 @@ from pychem.studies.referee.quantities import suspects
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Review:
+class Review(Tabular):
     """The answers to a referee's questions about one division of stars.
 
     Attributes
@@ -46,6 +48,11 @@ class Review:
     def agreement_with_before(self) -> float | None:
         """The adjusted Rand index between the groups found with the trends and without them."""
         return adjusted_rand(self.groups, self.before.groups) if self.before else None
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row for each quantity that was checked."""
+        columns = ["name", "stars", "variance", "follows", "explains"]
+        return pd.DataFrame([[getattr(each, name) for name in columns] for each in self.systematics], columns=columns)
 
     def __repr__(self) -> str:
         culprits = ", ".join(each.name for each in self.systematics if each.explains) or "nothing checked"
