@@ -1,7 +1,7 @@
 """A climb to the nearest peak of the posterior, in the prior's normal deviates.
 
 The scatter of the stars' own gradients measures the curvature (Berndt, Hall, Hall & Hausman 1974), so that each step is
-nearly Newton's, and the last few steps correct that measure as in BFGS.
+nearly Newton's, and the last few steps correct that measure as in BFGS. Steps are damped as Levenberg's are.
 """
 
 from collections import deque
@@ -10,8 +10,9 @@ import numpy as np
 
 from pychem.inference.likelihood import Likelihood
 
-#: The multiples of a step that are tried, and the most that one step may move any deviate.
-LENGTHS = np.array([0.1, 0.4, 1.0, 2.0])
+#: The steps that are tried: their damping as a multiple of the last step's, and their length as a multiple of Newton's.
+DAMPINGS, LENGTHS = np.array([(0.03, 1), (0.2, 1), (1, 1), (6, 1), (40, 1), (1, 1.8), (6, 1.8)]).T
+#: The most that one step may move any deviate.
 LONGEST = 1.0
 REMEMBERED = 8
 
@@ -28,7 +29,7 @@ class Climb:
         self.information = np.diag(np.full(len(deviates), 10.0 * len(likelihood.data)))
         self._last: tuple[np.ndarray, np.ndarray] | None = None
         self._secants: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=REMEMBERED)
-        self._small_gains = 0
+        self._damping, self._small_gains = 0.3 * len(likelihood.data), 0
 
     def advance(self, steps: int) -> "Climb":
         for _ in range(steps):
@@ -48,25 +49,15 @@ class Climb:
         return bool(gap @ other.information @ gap > 9)
 
     def _step(self) -> None:
-        gradient = self._measure()
-        if self._last:
-            self._secants.append((self.deviates - self._last[0], self._last[1] - gradient))
-        self._last = (self.deviates, gradient)
-        corrected = self.information.copy()
-        for moved, change in self._secants:
-            expected = corrected @ moved
-            if moved @ change > 0.02 * (moved @ expected) > 0:
-                corrected += np.outer(change, change / (moved @ change)) - np.outer(
-                    expected, expected / (moved @ expected)
-                )
-        bold = _shortened(np.linalg.solve(corrected, gradient))
-        damped = self.information + np.diag(0.1 * self.information.diagonal())
-        careful = _shortened(np.linalg.solve(damped, gradient))
-        tried = self.deviates + np.vstack([np.outer(LENGTHS, bold), np.outer(LENGTHS[[0, 2]], careful)])
-        heights = log_posterior(self.likelihood, tried)
-        if (gain := heights.max() - self.height) > 0:
-            self.deviates, self.height = tried[heights.argmax()], heights.max()
-        else:
+        gradient, gain = self._measure(), 0.0
+        curvatures, axes = np.linalg.eigh(self._corrected(gradient))
+        for dampings in (self._damping * DAMPINGS, self._damping * 1e3 * DAMPINGS):
+            steps = (gradient @ axes / (curvatures + dampings[:, np.newaxis])) @ axes.T * LENGTHS[:, np.newaxis]
+            tried = self.deviates + steps / np.maximum(np.abs(steps).max(axis=1, keepdims=True) / LONGEST, 1)
+            heights = log_posterior(self.likelihood, tried)
+            if (gain := heights[best := heights.argmax()] - self.height) > 0:
+                self.deviates, self.height, self._damping = tried[best], heights[best], max(dampings[best], 1.0)
+                break
             self._secants.clear()
         self._small_gains = 0 if gain > self.tolerance else self._small_gains + 1
         self.done = self._small_gains > 1
@@ -86,6 +77,13 @@ class Climb:
         # A forward difference gives the slope half a step ahead.
         return slope + 0.5 * steps * (self.information.diagonal() - 1) - self.deviates
 
-
-def _shortened(step: np.ndarray) -> np.ndarray:
-    return step / max(1, np.abs(step).max() / LONGEST)
+    def _corrected(self, gradient: np.ndarray) -> np.ndarray:
+        if self._last:
+            self._secants.append((self.deviates - self._last[0], self._last[1] - gradient))
+        self._last, curvature = (self.deviates, gradient), self.information.copy()
+        for moved, change in self._secants:
+            expected = curvature @ moved
+            if moved @ change > 0.02 * (moved @ expected) > 0:
+                curvature += np.outer(change, change / (moved @ change))
+                curvature -= np.outer(expected, expected / (moved @ expected))
+        return curvature

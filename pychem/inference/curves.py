@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from pychem import gce
 from pychem.core.simd import PANEL, padded
@@ -56,7 +55,7 @@ class Curves:
         columns = parameters.columns
         shifts = [name for name in columns if primordial and family(name) == "scale" and name[6:] in self.elements[1:]]
         self.varying = [name for name in columns if of_model(name) and name not in shifts]
-        self.inputs = [*self.varying, *(name for name in ("end_age", "sfr_power", "time_slope") if name in columns)]
+        self.inputs = [*self.varying, *(name for name in columns if name in OF_SURVEY and name != "outliers")]
         self.at = {name: index for index, name in enumerate(columns)}
         self._inputs, self._shifts = ([self.at[name] for name in names] for names in (self.inputs, shifts))
         self._shifted = self.mixing[[self.elements.index(name[6:]) for name in shifts]]
@@ -81,19 +80,16 @@ class Curves:
         if self._shifts:
             shift = np.einsum("ms,sl->ml", np.log10(rows[:, self._shifts] / self._unshifted), self._shifted)
             places[:, : shift.shape[1]] += shift[..., np.newaxis].astype(np.float32)
-        for label, column in self._tilts.items():
-            places[:, label] += rows[:, [column]] * (places[:, 0].clip(self.extent.low[0]) - self.extent.centre[0])
-        for prefix, label in (("feh", 0), ("age", len(self.precision) - 1)):
-            if any(name.startswith(f"{prefix}_") for name in self.at):
-                weights *= self._selected(rows, prefix, places[:, label], self.extent.centre[label])
-                weights /= weights.sum(axis=1, keepdims=True)
+        if self._tilts:
+            iron = np.maximum(places[:, :1], np.float32(self.extent.low[0])) - np.float32(self.extent.centre[0])
+            places[:, : len(self.precision)] += (
+                self._by_label(rows, self._tilts).astype(np.float32)[..., np.newaxis] * iron
+            )
         return Nodes(places, weights, valid)
 
     def scatter(self, rows: np.ndarray) -> np.ndarray:
         """By (row, label), in dex."""
-        scatter = np.zeros((len(rows), len(self.precision)))
-        scatter[:, list(self._scatters)] = rows[:, list(self._scatters.values())]
-        return scatter
+        return self._by_label(rows, self._scatters)
 
     def outliers(self, rows: np.ndarray) -> np.ndarray:
         return rows[:, self.at["outliers"]] if "outliers" in self.at else np.zeros(len(rows))
@@ -103,6 +99,11 @@ class Curves:
         if "end_age" in self.at:
             values["start_age"] = values.get("end_time", self.model.end_time) + float(row[self.at["end_age"]])
         return self.model.replace(**values)
+
+    def _by_label(self, rows: np.ndarray, columns: dict[int, int]) -> np.ndarray:
+        table = np.zeros((len(rows), len(self.precision)))
+        table[:, list(columns)] = rows[:, list(columns.values())]
+        return table
 
     def _nodes(self, inputs: np.ndarray, with_age: bool) -> Nodes:
         given = dict(zip(self.inputs, inputs.T[..., np.newaxis], strict=True))
@@ -146,15 +147,21 @@ class Curves:
         precision = np.append(self.precision, 0) if with_age else self.precision
         lowest = self.extent.low[0] - 0.5
         place_nodes(line, between, precision, lowest, np.empty(POINTS + 1 + line.shape[2]), places, weights)
+        for prefix, label in (("feh", 0), ("age", n_labels - 1)):
+            if any(name.startswith(f"{prefix}_") for name in given):
+                weights *= _selected(given, prefix, places[:, label], self.extent.centre[label])
+                weights /= weights.sum(axis=1, keepdims=True)
         return Nodes(places, weights, valid)
 
-    def _selected(self, rows: np.ndarray, prefix: str, place: np.ndarray, centre: float) -> np.ndarray:
-        """The chance, up to a factor, that a star of this [Fe/H] or log age enters the sample."""
-        low, high, edge, slope = (
-            rows[:, [self.at[name]]] if name in self.at else OF_SURVEY[name]
-            for name in (f"{prefix}_{part}" for part in ("min", "max", "edge", "slope"))
-        )
-        if prefix == "age":
-            low, high = np.log10(low), np.log10(high)
-        tilt = np.exp((np.log(10) * slope * (place - centre)).clip(-15, 15))
-        return expit((place - low) / edge) * expit((high - place) / edge) * tilt + 1e-9
+
+def _selected(given: dict[str, np.ndarray], prefix: str, place: np.ndarray, centre: float) -> np.ndarray:
+    """The chance, up to a factor, that a star of this [Fe/H] or log age enters the sample."""
+    names = (f"{prefix}_{part}" for part in ("min", "max", "edge", "slope"))
+    low, high, edge, slope = (given.get(name, OF_SURVEY[name]) for name in names)
+    if prefix == "age":
+        low, high = np.log10(low), np.log10(high)
+    tilt = np.exp((np.log(10) * slope * (place - centre)).clip(-15, 15))
+    return (
+        tilt / (1 + np.exp(np.minimum((low - place) / edge, 30))) / (1 + np.exp(np.minimum((place - high) / edge, 30)))
+        + 1e-9
+    )

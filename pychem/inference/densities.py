@@ -65,10 +65,10 @@ class Densities:
     ) -> np.ndarray:
         """Log densities by (model, star). ``terms`` (star, node) takes the parts of the last model's sums."""
         out = np.empty((len(places), len(self)))
-        precision = np.empty((places.shape[1], PANEL), np.float32)
+        scratch = np.empty((places.shape[1], PANEL), np.float32), np.empty(2 * places.shape[1], np.float32)
         terms = np.empty((1, places.shape[2]), np.float32) if terms is None else terms
         spread = scatter.astype(np.float32)
-        log_densities(places, weights, spread, *self._arrays, self._counts, self.degrees, precision, terms, out)
+        log_densities(places, weights, spread, *self._arrays, self._counts, self.degrees, *scratch, terms, out)
         out += self._constant
         if self.cuts:
             out -= self._log_kept(places, weights, scatter)[:, self._kind]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pychem.core.jit import helper, kernel
+from pychem.core.jit import helper, kernel, unsigned
 from pychem.core.simd import PANEL, least, like, load_panel, maximum, minimum, multiply_add, sqrt, store, total
 
 
@@ -61,6 +61,7 @@ def log_densities(
     counts: np.ndarray,
     degrees: int,
     precision: np.ndarray,
+    own: np.ndarray,
     terms: np.ndarray,
     out: np.ndarray,
 ) -> None:
@@ -69,6 +70,7 @@ def log_densities(
     ``nodes`` is by (model, label, node), with a multiple of PANEL nodes. ``values``, ``variance``, ``measured`` (1 or
     0) and ``sides`` (1 for an upper limit, -1 for a lower) are by (label, star), padded to such a multiple too.
     ``counts`` holds each star's numbers of measurements and of limits. ``degrees`` is 0 for Gaussian errors.
+    ``precision`` (label, PANEL) and ``own`` (two a label) are scratch space.
     If ``terms`` has a row a star, it is left with the last model's terms of each sum.
     """
     n_labels, n_nodes, n_stars, width = nodes.shape[1], nodes.shape[2], out.shape[1], values.shape[1]
@@ -81,14 +83,16 @@ def log_densities(
             for star in range(first, min(first + PANEL, n_stars)):
                 lane, row, peak = star - first, star * stride, 1.0
                 for label in range(n_labels):
-                    peak *= precision[label, lane] if measured[label, star] else np.float32(1)
+                    own[2 * label] = values[label, star]
+                    own[2 * label + 1] = precision[label, lane] * measured[label, star]
+                    peak *= own[2 * label + 1] + (1 - measured[label, star])
 
                 nearest = like(load_panel(weights, 0), np.inf)
                 for node in range(0, n_nodes, PANEL):
-                    squares = like(nearest, 0.0)
+                    squares, start = like(nearest, 0.0), model * n_labels * n_nodes + node
                     for label in range(n_labels):
-                        gap = load_panel(nodes, (model * n_labels + label) * n_nodes + node) - values[label, star]
-                        gap = gap * (precision[label, lane] * measured[label, star])
+                        gap = load_panel(nodes, start + label * n_nodes) - own[unsigned(2 * label)]
+                        gap = gap * own[unsigned(2 * label + 1)]
                         squares = multiply_add(gap, gap, squares)
                     store(terms, row + node, squares)
                     nearest = minimum(nearest, squares)
