@@ -14,6 +14,7 @@ from pychem.cli.crosscheck import crosscheck
 from pychem.cli.describe import describe
 from pychem.cli.doctor import doctor
 from pychem.cli.evolve import evolve
+from pychem.cli.fit import fit
 from pychem.cli.histories import histories
 from pychem.cli.options import with_groups
 from pychem.cli.plan import plan
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (histories, evolve, plan, describe, cluster, tree, crosscheck, doctor):
+for command in (describe, fit, cluster, tree, evolve, plan, histories, crosscheck, doctor):
     app.command()(with_groups(command))
 app.add_typer(mergers.app, name="mergers")
 
