@@ -1,4 +1,5 @@
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +9,23 @@ from pychem.cli import options
 from pychem.cli.reading import Reading
 
 
+class Methods(StrEnum):
+    ward = "ward"
+    mixture = "mixture"
+
+
 def cluster(
     reading: Reading,
     files: Annotated[
         list[str] | None, Argument(metavar="FILE", help="A catalogue. Without one, a simulated disc.")
     ] = None,
-    k: Annotated[int | None, Option("-k", help="How many groups. The gap statistic chooses by default.")] = None,
+    k: Annotated[
+        int | None,
+        Option("-k", help="How many groups. By default, the finest that repeat and are separated by valleys."),
+    ] = None,
+    method: Annotated[
+        Methods, Option(case_sensitive=False, help="mixture refines Ward's groups with a Student-t mixture.")
+    ] = Methods.ward,
     output: options.Folder = Path("results/cluster"),
     elements: options.Elements = None,
     within: Annotated[
@@ -28,7 +40,15 @@ def cluster(
         bool, Option("--weight-by-errors", help="Scale each element by its error, not its spread.")
     ] = False,
     redraws: Annotated[
-        int | None, Option(min=1, help="For stability. 200 by default, and fewer for large samples.")
+        int | None, Option(help="How often to redraw the stars. 200 by default, and fewer for large samples.")
+    ] = None,
+    subsample: Annotated[
+        int | None,
+        Option(help="Stars in each redraw, reference and figure of a large sample. The tree has them all."),
+    ] = None,
+    origin: Annotated[str | None, Option(metavar="COLUMN", help="Known origins, to score the groups against.")] = None,
+    detrend: Annotated[
+        str | None, Option(metavar="LIST", help="First remove the abundances' trends with these, such as Teff,logg.")
     ] = None,
     assign: Annotated[str | None, Option(metavar="FILE", help="More stars, to assign to the groups found.")] = None,
     format: options.Format = None,
@@ -39,6 +59,7 @@ def cluster(
 ) -> None:
     """Find groups of stars with like abundances, by Ward's method."""
     from pychem.cli.console import working
+    from pychem.populations.redraws import number_of_redraws
     from pychem.report import populations as report
     from pychem.report.folder import ResultFolder
     from pychem.studies import populations as study
@@ -46,26 +67,24 @@ def cluster(
     folder = ResultFolder(
         output, "cluster", report.FILES, inputs=[*reading.inputs(files), assign], format=format, tables=tables
     )
+    number_of_redraws(redraws, 1)  # Refused before a large file is read.
     with working(), options.executor_at(scheduler) as executor:
-        stars = reading.stars(files) if files else study.mock_disc(rng=seed)
-        new = replace(reading, join=None, id=None, age=None).stars([assign]) if assign else None
-        if require_age:
-            stars = stars.where(stars["age"] >= 0, "having no age")
         result = study.run(
-            stars,
+            reading.stars(files) if files else study.mock_disc(rng=seed),
             k=k,
+            method=method.value,
             elements=elements,
             within=within or (None if keep_outliers else "auto"),
+            require_age=require_age,
             weight_by_errors=weight_by_errors,
+            origin=origin,
+            detrend=detrend,
+            assign=replace(reading, join=None, id=None, age=None).stars([assign]) if assign else None,
             redraws=redraws,
+            subsample=subsample,
             rng=seed,
             backend=backend.value,
             executor=executor,
         )
-        assigned = None if new is None else result.hierarchy.assign(new, result.groups)
-        page = report.write(result, folder, seed, assigned)
-    if assigned is not None:
-        print(
-            f"Assigned {(assigned['group'] > 0).sum():,} of {len(assigned):,} new stars; the others lack an abundance."
-        )
-    print(*report.findings(result), *result.stars.notes, f"Report: {page}", sep="\n")
+        page = report.write(result, folder, seed)
+    print(*dict.fromkeys([*report.findings(result), *result.stars.notes]), f"Report: {page}", sep="\n")

@@ -2,6 +2,7 @@
 
 from pychem.populations.ages import DistinctAges, compare_ages, distinct_ages
 from pychem.populations.chemistry import FAMILIES, family, high_alpha
+from pychem.populations.choice import find_groups
 from pychem.populations.hierarchy import Hierarchy, ward
 from pychem.populations.stability import Stability, stability
 
@@ -13,6 +14,7 @@ __all__ = [
     "compare_ages",
     "distinct_ages",
     "family",
+    "find_groups",
     "high_alpha",
     "stability",
     "ward",

@@ -4,28 +4,49 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pychem import stats
 from pychem.catalog import Catalog
-from pychem.core.checks import Seed
+from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.core.tasks import chunks
 from pychem.populations.hierarchy import Hierarchy
 from pychem.stats.comparisons import Freedom
 
 #: In Gyr. Younger ages are left out, as in the paper: their logarithms would outweigh all the others.
 YOUNGEST = 0.1
+FEWEST_AGES = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DistinctAges:
-    #: The most groups whose mean log ages all differ, counting up from two until a pair does not.
+class DistinctAges(Tabular):
+    """How many of a tree's groups have distinct mean ages.
+
+    Attributes
+    ----------
+    k : int
+        The most groups whose mean log ages all differ, counting up from two until a pair does not.
+    n_stars : int
+        The number of clustered stars that have a usable age.
+    draws : numpy.ndarray of int
+        ``k`` for each redraw of the ages within their errors. It is empty where they have none.
+
+    Examples
+    --------
+    >>> from pychem import populations
+    >>> from pychem.studies.populations import mock_disc
+    >>> len(populations.distinct_ages(populations.ward(mock_disc(200, rng=1)), draws=50, rng=1).draws)
+    50
+    """
+
     k: int
     n_stars: int
-    #: The same, with the ages redrawn within their errors. Empty where there are no errors.
     draws: np.ndarray
 
     def to_pandas(self) -> pd.DataFrame:
+        """The share of the redraws that give each ``k``."""
         return pd.Series(self.draws, name="k").value_counts(normalize=True).sort_index().rename("share").reset_index()
 
     def __repr__(self) -> str:
@@ -37,15 +58,37 @@ def log_ages(stars: Catalog) -> np.ndarray:
     return np.log10(np.where(stars["age"] >= YOUNGEST, stars["age"], np.nan))
 
 
-def compare_ages(hierarchy: Hierarchy, groups: np.ndarray) -> pd.DataFrame:
-    """Each pair of a cut's groups: by mean log age, and by whole distribution.
+def compare_ages(hierarchy: Hierarchy, groups: ArrayLike) -> pd.DataFrame:
+    """Compare each pair of groups by mean log age, and by their whole distributions of age.
 
-    The second is the Kolmogorov-Smirnov test, with Holm's correction for the number of pairs. Both are at 95%.
+    The means are compared by Dunnett's procedure, and the distributions by the Kolmogorov-Smirnov test with Holm's
+    correction. Both are at 95% confidence over all the pairs. Ages below 0.1 Gyr are left out.
+
+    Parameters
+    ----------
+    hierarchy : Hierarchy
+        A tree of stars that have ages.
+    groups : array_like of int
+        A result of ``hierarchy.cut``, or the groups of the clustered stars alone.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each pair: the difference of the means and its half-width, in dex, and ``means_differ``; the
+        Kolmogorov-Smirnov distance ``ks``, its corrected ``p``, and ``distributions_differ``.
+
+    Examples
+    --------
+    >>> from pychem import populations
+    >>> from pychem.studies.populations import mock_disc
+    >>> hierarchy = populations.ward(mock_disc(200, rng=1))
+    >>> populations.compare_ages(hierarchy, hierarchy.cut(2))["means_differ"].tolist()
+    [True]
     """
     from scipy.stats import ks_2samp
 
     age = log_ages(hierarchy.stars)
-    age, groups = age[np.isfinite(age)], np.asarray(groups)[hierarchy.kept][np.isfinite(age)]
+    age, groups = age[np.isfinite(age)], hierarchy.of_clustered(groups)[np.isfinite(age)]
     table = (
         stats.dunnett(age, groups, backend=hierarchy.backend).to_pandas().rename(columns={"distinct": "means_differ"})
     )
@@ -58,11 +101,42 @@ def compare_ages(hierarchy: Hierarchy, groups: np.ndarray) -> pd.DataFrame:
 def distinct_ages(
     hierarchy: Hierarchy, *, draws: int = 1000, confidence: float = 0.95, freedom: Freedom = "n-1", rng: Seed = None
 ) -> DistinctAges:
-    """By Dunnett's procedure, on those of the clustered stars that have ages."""
+    """Find the most groups of a tree that all differ in mean log age, by Dunnett's procedure.
+
+    Parameters
+    ----------
+    hierarchy : Hierarchy
+        A tree of stars, at least 6 of which have an age of 0.1 Gyr or more.
+    draws : int
+        How often to repeat the count with the ages redrawn within their errors.
+    confidence : float
+        The confidence level over all the pairs of groups.
+    freedom : {"n-1", "n-k"}
+        The degrees of freedom of a group of n among k: as in R's DTK package, or as the paper prints them.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    DistinctAges
+        The number of groups, and its spread over the redraws.
+
+    References
+    ----------
+    Dunnett (1980), Journal of the American Statistical Association, 75, 796.
+
+    Examples
+    --------
+    >>> from pychem import populations
+    >>> from pychem.studies.populations import mock_disc
+    >>> populations.distinct_ages(populations.ward(mock_disc(200, rng=1)), draws=50, rng=1).k >= 2
+    True
+    """
+    draws = count("draws", draws, 0, 1_000_000)
     log_age = log_ages(hierarchy.stars)
     dated = ~np.isnan(log_age)
-    if dated.sum() < 6:
-        raise InputError(f"Comparing ages needs at least 6 stars with one, and there are {dated.sum()}.")
+    if dated.sum() < FEWEST_AGES:
+        raise InputError(f"Comparing ages needs at least {FEWEST_AGES} stars with one, and there are {dated.sum()}.")
     log_age = log_age[dated]
     error = np.nan_to_num(hierarchy.stars["age_error"][dated] / 10**log_age / np.log(10))
     cuts: dict[int, np.ndarray] = {}

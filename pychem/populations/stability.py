@@ -1,136 +1,189 @@
-"""Which groups come back when the stars are redrawn, and how surely each star belongs to its own."""
+"""Whether groups repeat when the stars are redrawn, and whether a valley in density separates them."""
 
-import functools
-from collections.abc import Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from scipy.stats import shapiro
+from numpy.typing import ArrayLike
 
-from pychem import stats
-from pychem.catalog import Abundances
-from pychem.core import progress
 from pychem.core.checks import Seed
-from pychem.core.errors import InputError
-from pychem.core.tasks import results_of
+from pychem.core.results import Tabular
+from pychem.populations import valley
 from pychem.populations.hierarchy import Hierarchy
+from pychem.populations.redraws import TreeTop, agreement, number_of_redraws, redrawn_trees
 
-#: The mean Jaccard index from which a group counts as stable (Hennig 2007).
-STABLE = 0.75
-#: Strict, because Ward's method picks the direction that looks least Gaussian.
-GAUSSIAN_LEVEL = 1e-4
+#: The mean Jaccard index from which a group counts as repeating (Hennig 2007).
+REPEATS = 0.75
+#: The search for groups starts from a cut into this many.
+FINEST = 30
+#: A group is tested for a valley against this many of its nearest neighbours.
+NEIGHBOURS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Stability:
-    """Of one cut of a hierarchy."""
+class Stability(Tabular):
+    """Groups of stars, and the evidence for each.
 
-    #: For each clustered star: its group, and the share of the redraws that put it there.
+    Attributes
+    ----------
+    groups : numpy.ndarray of int
+        The group of each clustered star, from 1.
+    probability : numpy.ndarray
+        For each clustered star, the share of the redraws that keep it in its group.
+    jaccard : numpy.ndarray
+        For each group, its mean Jaccard index with its counterpart in a redraw.
+    valley_p : numpy.ndarray
+        For each group, the p-value of a valley in density toward the first neighbouring group that it is not
+        separated from or, if there is none, the largest over its neighbours. NaN for a single group.
+    method : {"errors", "stars"}
+        Whether the abundances were redrawn within their errors or, lacking those, the stars were resampled.
+    redraws : int
+        How many times.
+
+    Examples
+    --------
+    >>> from pychem import populations
+    >>> from pychem.studies.populations import mock_disc
+    >>> found = populations.find_groups(populations.ward(mock_disc(400, rng=1)), k=2, redraws=20, rng=1)
+    >>> found.to_pandas().columns.tolist()
+    ['group', 'stars', 'stability', 'valley_p', 'repeats', 'separated', 'stable']
+    """
+
     groups: np.ndarray
     probability: np.ndarray
-    #: For each group: its mean Jaccard index with its counterpart in a redraw.
     jaccard: np.ndarray
-    #: For each group: whether a split on the way to it only slices what may be one Gaussian.
-    sliced: np.ndarray
+    valley_p: np.ndarray
     method: Literal["errors", "stars"]
     redraws: int
 
     @property
+    def k(self) -> int:
+        """The number of groups."""
+        return len(self.jaccard)
+
+    @property
+    def repeats(self) -> np.ndarray:
+        """For each group, whether its mean Jaccard index is 0.75 or more."""
+        return self.jaccard >= REPEATS
+
+    @property
+    def separated(self) -> np.ndarray:
+        """For each group, whether a valley parts it from its neighbours, at the 5% level."""
+        return self.valley_p <= valley.LEVEL
+
+    @property
     def stable(self) -> np.ndarray:
-        return (self.jaccard >= STABLE) & ~self.sliced
+        """For each group, whether it holds: it both repeats and is separated."""
+        return self.repeats & self.separated
 
     def to_pandas(self) -> pd.DataFrame:
-        columns = {
-            "stars": np.bincount(self.groups)[1:],
-            "stability": self.jaccard,
-            "sliced": self.sliced,
-            "stable": self.stable,
-        }
-        return pd.DataFrame({"group": np.arange(len(self.jaccard)) + 1} | columns)
-
-    def __repr__(self) -> str:
-        return (
-            f"Stability({self.stable.sum()} of {len(self.stable)} groups hold in {self.redraws} redraws of the "
-            f"{self.method})"
+        """A row for each group."""
+        columns = {"group": np.arange(self.k) + 1, "stars": np.bincount(self.groups)[1:], "stability": self.jaccard}
+        return pd.DataFrame(
+            columns | {name: getattr(self, name) for name in ("valley_p", "repeats", "separated", "stable")}
         )
 
-
-def default_redraws(n_stars: int) -> int:
-    return int(np.clip(1_100_000 // n_stars, 20, 200))
+    def __repr__(self) -> str:
+        if self.k == 1:
+            return f"Stability(one group of {len(self.groups):,} stars)"
+        return f"Stability({self.stable.sum()} of {self.k} groups hold in {self.redraws} redraws of the {self.method})"
 
 
 def stability(
     hierarchy: Hierarchy,
-    *cuts: np.ndarray,
+    *cuts: ArrayLike,
     redraws: int | None = None,
     rng: Seed = None,
     executor: Executor | None = None,
 ) -> list[Stability]:
-    """For each result of ``hierarchy.cut``, from the same redraws within the errors.
+    """Test which groups of some cuts repeat under the errors, and which are separated by a valley in density.
 
-    Without errors the stars are resampled with replacement instead. There are 200 redraws by default, falling
-    to 20 for large samples.
+    Parameters
+    ----------
+    hierarchy : Hierarchy
+        The tree that was cut.
+    *cuts : array_like of int
+        Results of ``hierarchy.cut``. All are tested on the same redraws.
+    redraws : int, optional
+        How often to redraw the stars within their errors, or to resample them if they have none. At most 10,000.
+        By default 200, falling to 20 for large samples.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    executor : concurrent.futures.Executor, optional
+        Where to run the redraws. By default they use this computer's cores.
+
+    Returns
+    -------
+    list of Stability
+        One for each cut.
+
+    References
+    ----------
+    Hennig (2007), Computational Statistics & Data Analysis, 52, 258.
+
+    Examples
+    --------
+    >>> from pychem import populations
+    >>> from pychem.studies.populations import mock_disc
+    >>> hierarchy = populations.ward(mock_disc(400, rng=1))
+    >>> two, ten = populations.stability(hierarchy, hierarchy.cut(2), hierarchy.cut(10), redraws=20, rng=1)
+    >>> bool(two.jaccard.mean() > ten.jaccard.mean())
+    True
     """
-    found, n = hierarchy.abundances.with_typical_errors(), len(hierarchy.stars)
-    redraws = default_redraws(n) if redraws is None else redraws
-    if redraws < 1 or any(len(cut) != len(hierarchy.kept) for cut in cuts):
-        raise InputError("Stability needs at least one redraw, and cuts of this hierarchy.")
-    groupings = [np.asarray(cut)[hierarchy.kept] for cut in cuts]
-    engine = stats.hclust_engine(hierarchy.backend, n, redraws).name
-    work = functools.partial(_redraw, found, hierarchy.scale, groupings, engine)
-    drawn, stayed = np.zeros(n), np.zeros((len(cuts), n))
-    jaccard: list[list[np.ndarray]] = [[] for _ in cuts]
-    with progress.step("Redrawing", redraws, "redraws"):
-        for present, outcomes in results_of(work, np.random.default_rng(rng).spawn(redraws), executor):
-            drawn[present] += 1
-            for index, (same, overlap) in enumerate(outcomes):
-                stayed[index, present] += same
-                jaccard[index].append(overlap)
-            progress.advance("redraws")
-    method: Literal["errors", "stars"] = "errors" if found.has_errors else "stars"
-    return [
-        Stability(groups, same / drawn.clip(1), np.mean(overlap, axis=0), _sliced(hierarchy, groups), method, redraws)
-        for groups, same, overlap in zip(groupings, stayed, jaccard, strict=True)
-    ]
+    groupings = [hierarchy.of_clustered(cut) for cut in cuts]
+    evidence = Evidence(hierarchy, max((each.max() for each in groupings), default=1), redraws, rng, executor)
+    return [evidence.weigh(each) for each in groupings]
 
 
-def _redraw(
-    found: Abundances,
-    scale: np.ndarray,
-    groupings: Sequence[np.ndarray],
-    engine: stats.Backend,
-    generator: np.random.Generator,
-) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
-    n = len(found.values)
-    rows = np.arange(n) if found.has_errors else generator.integers(n, size=n)
-    values = found.redraw(1, generator)[0] if found.has_errors else found.values[rows]
-    tree = stats.hclust(values / scale, backend=engine, ties_as_r=not found.has_errors)
-    present, first = np.unique(rows, return_index=True)
-    return present, [
-        _matched(groups[present] - 1, tree.cutree(groups.max())[first] - 1, groups.max()) for groups in groupings
-    ]
+class Evidence:
+    """The redraws and the valleys of one hierarchy, which serve any groups up to ``most``. Each is computed once."""
 
+    def __init__(
+        self, hierarchy: Hierarchy, most: int, redraws: int | None, rng: Seed, executor: Executor | None
+    ) -> None:
+        self.hierarchy, self.executor, self.redraws_asked = hierarchy, executor, redraws
+        self.redraws = number_of_redraws(redraws, len(hierarchy.stars))
+        self.depth = min(max(most + 1, 2 * FINEST), hierarchy.subsample)
+        valley_rng, self.tree_rng, self.mixture_rng = np.random.default_rng(rng).spawn(3)
+        self.valleys = valley.Valleys(hierarchy.points, valley_rng)
 
-def _matched(old: np.ndarray, new: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Pair the groups one to one. Returns which stars kept their group, and each old group's Jaccard index."""
-    shared = np.bincount(old * k + new, minlength=k * k).reshape(k, k)
-    jaccard = shared / (shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared).clip(1)
-    pairs = linear_sum_assignment(jaccard, maximize=True)
-    return pairs[1][old] == new, jaccard[pairs]
+    @cached_property
+    def trees(self) -> list[TreeTop]:
+        return redrawn_trees(self.hierarchy, self.depth, self.redraws, self.tree_rng, self.executor)
 
+    def weigh(self, groups: np.ndarray, partitions: list[np.ndarray] | None = None) -> Stability:
+        """For the clustered stars' groups, from 1, against the redrawn trees or else these redrawn ``partitions``."""
+        method: Literal["errors", "stars"] = "errors" if self.hierarchy.abundances.has_errors else "stars"
+        if groups.max() == 1:
+            return Stability(groups, np.ones(len(groups)), np.ones(1), np.full(1, np.nan), method, self.redraws)
+        probability, jaccard = agreement(groups - 1, partitions or self._cuts_like(groups))
+        redraws = len(partitions or self.trees)
+        return Stability(groups, probability, jaccard, self.valley_p(groups), method, redraws)
 
-def _sliced(hierarchy: Hierarchy, groups: np.ndarray) -> np.ndarray:
-    """With small errors, even slices of one Gaussian come back every time. So test the stars across each split."""
-    tree, k = hierarchy.tree, groups.max()
-    points, in_order = hierarchy.points[tree.order - 1], groups[tree.order - 1]
-    sliced = np.full(k, k == 1)
-    for start, middle, end in tree.spans[len(points) - k :]:
-        along = points[start:end] @ (points[start:middle].mean(axis=0) - points[middle:end].mean(axis=0))
-        along = np.sort(along)[(step := 1 + len(along) // 5000) // 2 :: step]
-        if len(along) < 3 or not np.ptp(along) or shapiro(along).pvalue > GAUSSIAN_LEVEL:
-            sliced[np.unique(in_order[start:end]) - 1] = True
-    return sliced
+    def _cuts_like(self, groups: np.ndarray) -> Iterable[np.ndarray]:
+        """The redrawn trees, cut into one group more, since an outlier or a near tie may take a split.
+
+        Groups that are no cut of the tree first show at some depth, which varies between redraws. They get twice that.
+        """
+        k, tree = groups.max(), self.hierarchy.tree
+        changes = np.flatnonzero(np.diff(groups[tree.order - 1])) + 1
+        needed = 2 + np.flatnonzero(np.isin(tree.spans[::-1, 1], changes)).max()
+        return (top.cut(k + 1 if needed == k else 2 * needed) for top in self.trees)
+
+    def valley_p(self, groups: np.ndarray) -> np.ndarray:
+        """For each group, as ``Stability`` describes it."""
+        sizes = np.bincount(groups)[1:]
+        centres = pd.DataFrame(self.valleys.points, copy=False).groupby(groups).mean().to_numpy()
+        p = np.full(len(sizes), np.nan)
+        for group, centre in enumerate(centres):
+            # A few outliers cannot be tested, which says nothing against the groups beside them.
+            nearest = np.argsort(((centres - centre) ** 2).sum(axis=1))
+            for other in nearest[(nearest != group) & (sizes[nearest] >= valley.FEWEST_STARS)][:NEIGHBOURS]:
+                p[group] = np.fmax(p[group], self.valleys.p_value(groups == group + 1, groups == other + 1))
+                if p[group] > valley.LEVEL:
+                    break
+        return np.nan_to_num(p, nan=1)

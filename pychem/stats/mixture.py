@@ -2,12 +2,13 @@
 
 The model and the defaults are those of scikit-learn's ``GaussianMixture``, which spends most of a
 100-point fit on overhead: full covariances, a start from k-means, and EM to a tolerance of 1e-3.
+Only its ridge differs: here it is a share of the sample's variance, so that the units of the data do not matter.
 """
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pychem.core.checks import Seed, finite_array
+from pychem.core.checks import Seed, count, finite_array
 from pychem.core.errors import InputError
 from pychem.core.tasks import chunks, in_threads
 
@@ -17,15 +18,40 @@ MAX_ITERATIONS = 100
 
 
 def mixture_groups(samples: ArrayLike, k: int = 2, *, rng: Seed = None) -> np.ndarray:
-    """Each point's component, from 0 to k - 1, for a stack of shape (samples, points, coordinates)."""
-    stack = finite_array("samples", samples, 3)
-    if not 1 <= k <= stack.shape[1]:
+    """Fit a Gaussian mixture with full covariances to each of many samples.
+
+    Parameters
+    ----------
+    samples : array_like, shape (samples, points, coordinates)
+        The samples. Shifting one, or changing its unit, does not change its groups.
+    k : int
+        The number of components.
+    rng : int or numpy.random.Generator, optional
+        The seed of the k-means starts.
+
+    Returns
+    -------
+    numpy.ndarray of int, shape (samples, points)
+        Each point's likeliest component, from 0 to k - 1.
+
+    Examples
+    --------
+    >>> from pychem import stats
+    >>> groups = stats.mixture_groups([[[0.0], [0.1], [0.2], [5.0], [5.1], [5.3]]], rng=0)[0]
+    >>> (groups == groups[0]).tolist()
+    [True, True, True, False, False, False]
+    """
+    stack, k = finite_array("samples", samples, 3), count("k", k)
+    if k > stack.shape[1]:
         raise InputError(f"{stack.shape[1]} points cannot form {k} groups.")
     draws = np.random.default_rng(rng).random((len(stack), k))
     groups = np.empty(stack.shape[:2], np.int64)
 
     def fit(part: slice) -> None:
-        groups[part] = expectation_maximisation(stack[part], k_means(stack[part], draws[part]), k)
+        points = stack[part] - stack[part].mean(axis=1, keepdims=True)
+        spread = points.std(axis=(1, 2), keepdims=True)
+        points /= np.where(spread > 0, spread, 1)
+        groups[part] = expectation_maximisation(points, k_means(points, draws[part]), k)
 
     in_threads(fit, chunks(len(stack), 1 + 12_800 // stack.shape[1]))
     return groups

@@ -28,3 +28,12 @@ def test_distant_blobs_are_found_and_identical_points_do_no_harm():
     groups = stats.mixture_groups(rng.normal(size=(30, 80, 3)) + 50 * truth[..., None], rng=rng)
     assert (phylo.purity(groups, truth) == 1).all()
     assert not stats.mixture_groups(np.ones((2, 10, 3)), rng=rng).any()
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1e-8, 0), (1e12, 0), (1, 1e9)])
+def test_the_groups_do_not_depend_on_the_unit_or_the_origin(unit, origin):
+    rng = np.random.default_rng(0)
+    stack = rng.normal(size=(10, 100, 3)) + 2 * rng.integers(2, size=(10, 100, 1))
+    np.testing.assert_array_equal(
+        stats.mixture_groups(stack * unit + origin, rng=1), stats.mixture_groups(stack, rng=1)
+    )

@@ -1,8 +1,7 @@
 """The shape of the abundances, and the first split."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
@@ -12,12 +11,12 @@ from pychem.populations.chemistry import alpha_boundary
 from pychem.studies.populations import Populations
 
 
-def main_plane(study: Populations, ax: Any, groups: np.ndarray, names: list[str] | None = None) -> None:
-    """[Mg/Fe] against [Fe/H] or, without them, the first and last of the ratios used."""
+def main_plane(study: Populations, ax: Axes, groups: np.ndarray, names: list[str] | None = None) -> None:
+    """[Mg/Fe] against [Fe/H] or, without them, the first and last of the ratios used; for the stars shown."""
     labels = study.hierarchy.abundances.labels
-    x, y = ("[Fe/H]", "[Mg/Fe]") if study.high_alpha is not None else (labels[0], labels[-1])
-    planes.by_group(ax, study.stars[x], study.stars[y], groups, names)
-    ax.set(xlabel=x, ylabel=y)
+    x, y = ("[Fe/H]", "[Mg/Fe]") if study.paper.high_alpha is not None else (labels[0], labels[-1])
+    planes.by_group(ax, study.stars[x][study.paper.shown], study.stars[y][study.paper.shown], groups, names)
+    ax.set(xlabel=planes.axis_label(x), ylabel=planes.axis_label(y))
     ax.locator_params(nbins=5)
 
 
@@ -31,8 +30,8 @@ def by_eye(study: Populations) -> Figure:
 
 
 def two_groups(study: Populations) -> Figure:
-    cases = {f"All {len(study.hierarchy.abundances.labels)} dimensions": study.cut(2)}
-    cases |= {f"Two of {name}": groups for name, groups in study.embedded_groups.items()}
+    cases = {f"All {len(study.hierarchy.abundances.labels)} dimensions": study.paper.cuts[2].groups[study.paper.shown]}
+    cases |= {f"{name} in 2-D": groups for name, groups in study.paper.embedded_groups.items()}
     figure, (axes,) = style.panels(1, len(cases), size=(3.4, 3), gap=(0.15, 0), sharex=True, sharey=True)
     for ax, (name, groups) in zip(axes, cases.items(), strict=True):
         main_plane(study, ax, groups)
@@ -43,10 +42,10 @@ def two_groups(study: Populations) -> Figure:
 
 
 def projections(study: Populations) -> Figure:
-    scores = study.components.x
+    scores = study.paper.components.x[study.paper.shown]
     views = [("PC1", "PC2", scores[:, [0, 1]]), ("PC1", "PC3", scores[:, [0, 2]])]
-    if "Isomap" in study.embeddings:
-        views.append(("Isomap 1", "Isomap 2", study.embeddings["Isomap"]))
+    if "Isomap" in study.paper.embeddings:
+        views.append(("Isomap 1", "Isomap 2", study.paper.embeddings["Isomap"]))
     figure, (axes,) = style.panels(1, len(views), size=(3, 3), top=0.5)
     for ax, (x, y, points) in zip(axes, views, strict=True):
         planes.by_group(ax, points[:, 0], points[:, 1], *_with_disputed(study))
@@ -76,23 +75,23 @@ def correlations(study: Populations) -> Figure:
 
 def loadings(study: Populations) -> Figure:
     order, labels, colours = _by_family(study)
-    rotation = study.components.rotation[order, :3]
+    rotation = study.paper.components.rotation[order, :3]
     figure, axes = style.panels(
         rotation.shape[1], 1, size=(8.5, 1.4), top=0.5, bottom=1.1, gap=(0, 0.1), sharex=True, sharey=True
     )
     for index, ax in enumerate(axes.flat):
         ax.bar(labels, rotation[:, index], color=colours)
         ax.axhline(0, color=style.INK, linewidth=0.6)
-        ax.set(ylabel=f"PC{index + 1} ({study.components.explained[index]:.0%})")
+        ax.set(ylabel=f"PC{index + 1} ({study.paper.components.explained[index]:.0%})")
     axes[-1, 0].tick_params(axis="x", rotation=90)
     _family_legend(figure, colours)
     return figure
 
 
 def _with_disputed(study: Populations) -> tuple[np.ndarray, list[str]]:
-    groups, disputed = study.cut(2), study.disputed
+    groups, disputed = study.paper.cuts[2].groups, study.paper.disputed
     names = ["", "Group 1 of 2", "Group 2 of 2", "High-α by eye, but in the low-α group"]
-    return groups if disputed is None else np.where(disputed, 3, groups), names
+    return (groups if disputed is None else np.where(disputed, 3, groups))[study.paper.shown], names
 
 
 def _by_family(study: Populations) -> tuple[list[int], list[str], list[str]]:
