@@ -7,9 +7,11 @@ import pandas as pd
 
 from pychem.core.errors import InputError
 
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_BLANK = r"[-–—.…*?]*|n\.?/?[ad]\.?|nan|null|none|#.*|\\[a-z]+|masked"
-LIMIT_MARKS = ("<", ">", "≤", "≥")
+_NUMBER = re.compile(r"[-+−–]? ?(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?")
+_BLANK = r"[-–—−.…*?_ ]*|n\.?/?[ad]\.?|[-+]?nan|null|none|#.*|\\[a-z]+|masked|indef|<na>|[-+]?inf|[-+]?infinity"
+_UPPER, _LOWER = ("<", "≤", "≲"), (">", "≥", "≳")
+_ERROR = rf"\s*(?:±|\+/?-)\s*(?P<error>{_NUMBER.pattern})"
+_SENTINELS = (-999.0, -999.9, -999.99, -999.999, -9999.0, -9999.9, -9999.99, -9999.999, -99999.0, -99999.99, -999999.0)
 
 
 def is_number(cell: str) -> bool:
@@ -20,39 +22,84 @@ def is_numeric(column: pd.Series) -> bool:
     """Whether most of what the column holds is numbers, or numbers with something after them."""
     if column.dtype.kind in "iuf":
         return True
-    cells = _filled(column).str.lstrip("".join(LIMIT_MARKS) + " ")
-    return cells.empty or cells.str.fullmatch(_NUMBER.pattern + r"(:| .*|dex)?").mean() > 0.5
+    cells = filled(column.dropna().iloc[:: len(column) // 2000 + 1]).str.lstrip("".join(_UPPER + _LOWER) + "= ")
+    return cells.empty or cells.str.fullmatch(_NUMBER.pattern + r"(:| .*|dex|±.*|\+/?-.*)?").mean() > 0.5
 
 
-def numbers(column: pd.Series) -> np.ndarray:
-    """Floats, with NaN for blanks, infinities and limits such as <0.3. A comma is a decimal mark."""
+def are_codes(column: pd.Series) -> bool:
+    """Whether the column is text of digits too long for a float, as Gaia's identifiers and flags are."""
+    return column.dtype.kind not in "iufb" and filled(column.dropna().head(100)).str.fullmatch(r"\d{16,}").any()
+
+
+def numbers(column: pd.Series, *, with_limits: bool = False) -> np.ndarray:
+    """Floats, with NaN for blanks, infinities and, unless wanted, limits such as <0.3. A comma is a decimal mark."""
     if column.dtype.kind not in "iufb":
-        cells = _filled(column)
-        cells = cells[~cells.str.startswith(LIMIT_MARKS) & ~cells.str.fullmatch(r"[-+]?inf\w*", case=False)]
-        cells = cells.str.removesuffix(":")  # The mark of an uncertain value.
-        if len(unreadable := cells[~cells.map(is_number).astype(bool)]):
+        cells = filled(column.reset_index(drop=True))
+        if not with_limits:
+            cells = cells[~cells.str.startswith(_UPPER + _LOWER)]
+        # A colon marks an uncertain value.
+        cells = cells.str.lstrip("".join(_UPPER + _LOWER) + "= ").str.replace(f"{_ERROR}$|:$", "", regex=True)
+        cells = cells[cells != ""]
+        if len(unreadable := cells[~cells.str.fullmatch(_NUMBER.pattern)]):
             raise InputError(
-                f"Column {column.name} has {unreadable.iloc[0]!r} in row {unreadable.index[0] + 1}, "
-                "which is not a number. Correct it or leave the cell empty."
+                f"Column {column.name} has {unreadable.iloc[0]!r} in row {column.index[unreadable.index[0]] + 1}, "
+                "which is not a number. Correct it, or leave the cell empty."
             )
-        column = cells.str.replace("−", "-").str.replace(",", ".").map(float).reindex(column.index)
-    values = column.to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
+        for typed, plain in (("[−–]", "-"), (",", "."), ("[dD]", "e"), (" ", "")):
+            cells = cells.str.replace(typed, plain, regex=True)
+        column = cells.astype(object).astype(float).reindex(range(len(column)))
+    with np.errstate(invalid="ignore"):
+        values = column.to_numpy(float, na_value=np.nan, copy=True)
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def measurements(column: pd.Series) -> np.ndarray:
+    """Numbers, with NaN also for -999, -9999.99 and their like."""
+    values = numbers(column)
+    low = np.flatnonzero(values <= -999)
+    values[low[np.isin(values[low].astype(np.float32), np.array(_SENTINELS, np.float32))]] = np.nan
+    return values
+
+
+def attached_errors(column: pd.Series) -> np.ndarray | None:
+    """The errors of cells such as "0.35 ± 0.05"; None if there are none."""
+    if column.dtype.kind in "iufb" or not (text := column.astype("string")).str.contains(r"±|\+/?-").any():
+        return None
+    return numbers(text.str.extract(_ERROR)["error"])
 
 
 def limits(column: pd.Series) -> np.ndarray:
-    """Which cells are marked as upper or lower limits."""
+    """-1 for a cell marked as an upper limit, 1 for a lower limit, and 0 for the others."""
     if column.dtype.kind in "iufb":
-        return np.zeros(len(column), bool)
-    return column.astype("string").str.strip().str.startswith(LIMIT_MARKS).to_numpy(bool, na_value=False)
+        return np.zeros(len(column), np.int8)
+    text = column.astype("string").str.lstrip("' ")
+    upper, lower = (text.str.startswith(marks).to_numpy(np.int8, na_value=0) for marks in (_UPPER, _LOWER))
+    return lower - upper
+
+
+def bits(column: pd.Series) -> np.ndarray:
+    """A flag as integers, with 0 for a blank. The words true and yes are 1, and other text is 0."""
+    if column.dtype.kind in "iub":
+        return column.to_numpy(np.int64, na_value=0)
+    if not is_numeric(column):
+        said = column.astype("string").str.strip().str.lower().isin(["true", "t", "yes", "y", "1"])
+        return said.to_numpy(np.int64, na_value=0)
+    return np.clip(np.nan_to_num(numbers(column)), -(2**62), 2**62).astype(np.int64)
 
 
 def typical(values: np.ndarray) -> float:
-    """The median of those that are not NaN, or NaN."""
+    """The median of those that are not NaN, or NaN. A few thousand of them tell it well enough."""
     known = values[~np.isnan(values)]
-    return float(np.median(known)) if len(known) else np.nan
+    return float(np.median(known[:: len(known) // 5000 + 1])) if len(known) else np.nan
 
 
-def _filled(column: pd.Series) -> pd.Series:
-    cells = column.astype("string").str.strip().dropna()
-    return cells[~cells.str.fullmatch(_BLANK, case=False)]
+def has_values(column: pd.Series) -> bool:
+    known = column.dropna()
+    return len(known if column.dtype.kind in "iufb" else filled(known.drop_duplicates().head(100))) > 0
+
+
+def filled(column: pd.Series) -> pd.Series:
+    """The cells that are not blank, as text. Spreadsheets put an apostrophe before a minus sign."""
+    cells = column.astype("string").str.strip().str.lstrip("'").dropna()
+    return cells[~cells.str.fullmatch(f"(?:{_BLANK})", case=False)]

@@ -1,6 +1,7 @@
-"""Which column names the stars."""
+"""The names of stars: which columns may hold them, and when two are the same."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,15 @@ _BY_PREFERENCE = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(apogee|sobject|star|obj|object|target)[_ ]?(id|name)?|id|name|cname|identifier|designation",
-        r"(\w*_)?source_?id|.*preferred.*name|index",
-        r"_?(kic|tic|epic|hip|hd|t?2?mass_id|2mass|corot|galah|gaia|gaia_?e?dr\d)"
-        r"|(?!field|location|plate|fib|alt).*(name|[_ ]id)",
+        r"(\w*_)?source_?id|source|sdss_id|.*preferred.*name|index",
+        r"_?(kic|tic|epic|hip|hd|t?2?mass_id|2mass|corot|galah|gaia|gaia[_ ]?e?dr\d)"
+        r"|(?!field|location|plate|fib|alt|program|survey|file|cluster|galaxy).*(name|[_ ]id|identifier)",
     )
 ]
+#: The column that names the species, in a table with a row for each star and species.
+SPECIES_COLUMN = re.compile(r"ion|species|specie|spec|elem|element|el|x|atom", re.IGNORECASE)
+#: Catalogues' prefixes, where the number alone names the star; and the zeros that spreadsheets drop.
+_PREFIX = r"^(?:2massj?|2m|j)(\d{8}[-+]\d{7})$|^(?:gaiae?dr3|0+)(\d+)$"
 
 
 def id_rank(name: str) -> int | None:
@@ -23,26 +28,41 @@ def id_rank(name: str) -> int | None:
     return next((rank for rank, pattern in enumerate(_BY_PREFERENCE) if pattern.fullmatch(name)), None)
 
 
-def id_columns(table: pd.DataFrame) -> list[str]:
-    ranked = [(rank, position, name) for position, name in enumerate(table) if (rank := id_rank(name)) is not None]
-    return [name for *_, name in sorted(ranked) if table[name].notna().any()]
+def id_columns(names: Iterable[str]) -> list[str]:
+    """Those of these columns that may hold identifiers, the surest first."""
+    ranks = {name: rank for name in names if (rank := id_rank(name)) is not None}
+    return sorted(ranks, key=ranks.__getitem__)
 
 
-def find_column(table: pd.DataFrame, name: str) -> str:
+def find_column(table: Iterable[str], name: str) -> str:
     """The column that a user means by ``name``, in any letter case."""
-    for column in (name, *table):
-        if column in table and column.lower() == name.strip().lower():
+    names = list(table)
+    for column in (name, *names):
+        if column.lower() == name.strip().lower() and column in names:
             return column
-    raise InputError(f"There is no column {name!r}. There are: {', '.join(table.columns[:40])}.")
+    raise InputError(f"There is no column {name!r}. There are: {', '.join(names[:40])}{', ...' * (len(names) > 40)}.")
 
 
 def as_text(column: pd.Series) -> np.ndarray:
-    """Identifiers as text, with "" for none."""
-    if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all():
+    """Identifiers or labels as text, with "" for none. Whole numbers that were stored as floats lose their ".0"."""
+    if column.dtype.kind == "f" and ((known := column.dropna()) % 1 == 0).all() and (known.abs() < 2**63).all():
         column = column.astype("Int64")
-    return column.astype("string").str.strip().fillna("").to_numpy(object)
+    text = column.astype("string").str.strip().fillna("")
+    if text.str.endswith(".0").any() and text.str.fullmatch(r"(?:\d+(?:\.0)?)?").all():
+        text = text.str.removesuffix(".0")
+    return text.to_numpy(object)
 
 
 def as_key(ids: np.ndarray) -> pd.Series:
-    """What must be equal for two identifiers to match: HIP 101 is hip101."""
-    return pd.Series(["".join(each.split()).replace("_", "").lower() for each in ids], dtype=object)
+    """What must be equal for two identifiers to match: HIP 101 is hip101. Marks for a missing one become ""."""
+    keys = pd.Series(ids, dtype="string").str.replace("[\\s_\u00a0]", "", regex=True).str.lower()
+    keys = keys.str.replace(_PREFIX, r"\1\2", regex=True)
+    return keys.mask(keys.str.fullmatch(r"(?:[-*.]+|-1|-9{2,}|nan|null|none)"), "").astype(object)
+
+
+def lost_digits(column: pd.Series) -> bool:
+    """Whether long identifiers were rounded, as floats and spreadsheets do to Gaia's."""
+    if column.dtype.kind == "f":
+        return bool((column.abs() > 2 ** (np.finfo(getattr(column.dtype, "type", float)).nmant + 1)).any())
+    sample = column.dropna().head(100).astype("string")
+    return bool(sample.str.fullmatch(r"\d[.,]\d+[eE]\+?1\d").any())

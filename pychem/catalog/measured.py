@@ -36,8 +36,8 @@ class Measured:
 
 
 def take(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """These rows of floats, text or truth values. A row of -1 is NaN, empty or false."""
+    """These rows of floats, row numbers, text or truth values. A row of -1 is NaN, -1, empty or false."""
     if not len(rows) or rows.min() >= 0:
         return values[rows]
-    blank = {"f": np.nan, "b": False}.get(values.dtype.kind, "")
+    blank = {"f": np.nan, "b": False, "i": -1}.get(values.dtype.kind, "")
     return np.append(values, np.array([blank], values.dtype))[rows]

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from pychem.catalog.abundances import Abundances
+from pychem.catalog.meaning.spellings import parse_ratio
 from pychem.catalog.measured import Measured
-from pychem.catalog.spellings import element_of, parse_ratio
+from pychem.catalog.species import element_of, forms_of, species_of
 
 Given = Mapping[str, Measured]
 
@@ -23,7 +24,7 @@ def terms(given: Given, label: str) -> dict[str, int] | None:
     # Each ratio links two species. Plain Fe is whichever iron the table has.
     links = [(each.species, each.over, key) for key, each in given.items()]
     links += [(iron.species, "Fe", "")] if iron else []
-    links.sort(key=lambda link: (link[2] != "", link[1] not in ("H", "Fe")))
+    links.sort(key=lambda link: (link[2] != "", not iron or link[2] != iron.label, link[1] not in ("H", "Fe")))
     ways: dict[str, dict[str, int]] = {start: {}}
     queue = [start]
     for here in queue:
@@ -37,8 +38,11 @@ def terms(given: Given, label: str) -> dict[str, int] | None:
 
 def all_labels(given: Given, over: str) -> list[str]:
     """Every species once, over ``over`` where it can be converted. Iron and ``over`` itself stay over hydrogen."""
-    labels = []
-    for each in given.values():
+    elements = {element_of(each.species) for each in given.values()}
+    # Mixtures of elements would count those elements twice.
+    mixtures = {"M", "alpha"} if elements & {"O", "Mg", "Si", "Ca", "Ti"} else {"M"}
+    over, labels = over if over in ("H", "Fe") else find_species(given, species_of(over) or over.upper()), []
+    for each in (each for each in given.values() if each.species not in mixtures):
         stays = element_of(each.species) == "Fe" and over in ("H", "Fe")
         label = f"[{each.species}/{'H' if stays or each.species == over else over}]"
         labels.append(label if terms(given, label) else each.label)
@@ -48,8 +52,8 @@ def all_labels(given: Given, over: str) -> list[str]:
 def find_species(given: Given, species: str) -> str:
     """Plain Mg finds Mg I too."""
     known = {each.species for each in given.values()} | {each.over for each in given.values()}
-    forms = (species, *(f"{species} {stage}" for stage in ("I", "II", "(CH)", "(NH)", "(CN)", "(OH)")))
-    return next((form for form in forms if form in known), species)
+    forms = forms_of(species) if " " not in species else [species]
+    return next((form for form in forms if form in known), "Fe" if species == "M" else species)
 
 
 def find_label(given: Given, name: str, over: str) -> str | None:
@@ -60,7 +64,7 @@ def find_label(given: Given, name: str, over: str) -> str | None:
     iron = iron_of(given)
     species = iron.species if top == "Fe" and iron else find_species(given, top)
     if not bottom:
-        return next((label for label in all_labels(given, over) if label.startswith(f"[{species}/")), None)
+        return next((each for each in (*all_labels(given, over), *given) if each.startswith(f"[{species}/")), None)
     label = f"[{species}/{bottom if bottom in ('H', 'Fe') else find_species(given, bottom)}]"
     return label if terms(given, label) else None
 

@@ -6,18 +6,20 @@ from typer import Option
 from pychem.cli import options
 from pychem.cli.reading import Reading
 
+_PROPERTIES = {"age": "age (Gyr)", "R": "R (kpc)", "z": "z (kpc)", "Teff": "Teff (K)", "logg": "log g", "snr": "S/N"}
+
 
 def describe(
     reading: Reading,
     files: options.Files,
     as_json: Annotated[bool, Option("--json", help="Print JSON, for programs.")] = False,
 ) -> None:
-    """Show what is recognised in a catalogue, before any cut."""
+    """Show what is recognised in a catalogue, and what is not."""
     from pychem import catalog
 
     stars = reading.stars(files)
-    if "age" not in stars:
-        catalog.select(stars)  # It says why, if there is nothing here to use.
+    if not stars.measured and "age" not in stars:
+        catalog.select(stars)  # It says why there is nothing here to use.
     found = catalog.describe(stars)
     print(json.dumps(found, indent=2, ensure_ascii=False) if as_json else _as_text(found))
 
@@ -27,25 +29,26 @@ def _as_text(found: dict[str, Any]) -> str:
         return "" if value is None else format(value, form)
 
     named = f", named by {found['id_column']}" if found["id_column"] else ""
-    lines = [
-        f"{found['source']}: {found['stars']:,} stars{named}",
-        "",
-        f"{'':14}{'Stars':>8}{'Mean':>9}{'Error':>8}  From",
-    ]
+    lines = [f"{found['source']}: {found['stars']:,} stars{named}"]
+    lines += [f"Cut for {cut['reason']}: {cut['removed']:,}." for cut in found["cuts"]]
+    lines += ["", f"{'':14}{'Stars':>8}{'Mean':>9}{'Error':>8}  From"]
     for label, each in found["abundances"].items():
-        aside = "".join(
-            f"; {each[reason]:,} {reason}" for reason in ("sentinels", "limits", "flagged") if reason in each
-        )
-        columns = ", ".join(filter(None, [each["column"], each["error_column"]]))
+        reasons = ("sentinels", "limits", "flagged", "placeholders")
+        aside = "".join(f"; {each[reason]:,} {reason}" for reason in reasons if reason in each)
+        columns = ", ".join(dict.fromkeys(filter(None, [each["column"], each["error_column"]])))
         mean, error = figure(each["mean"], "+.3f"), figure(each["median_error"], ".3f")
+        used = next((other for other in found["ratios"] if other.split("/")[0] == label.split("/")[0]), label)
+        if used not in found["abundances"] and found["ratios"][used]["count"]:
+            aside += f"; mean {used} {found['ratios'][used]['mean']:+.3f}"
         lines.append(f"{label:14}{each['count']:8,}{mean:>9}{error:>8}  {columns}{aside}")
-    for name, unit in (("age", "Gyr"), ("R", "kpc"), ("z", "kpc")):
+    for name, title in _PROPERTIES.items():
         if name in found:
-            lines.append(f"{f'{name} ({unit})':14}{found[name]['count']:8,}{figure(found[name]['mean'], '.3f'):>9}")
+            mean = figure(found[name]["mean"], ".0f" if name in ("Teff", "snr") else ".3f")
+            error = figure(found["age_error"]["median"], ".3f") if name == "age" else ""
+            lines.append(f"{title:14}{found[name]['count']:8,}{mean:>9}{error:>8}".rstrip())
     lines += [
         "",
         f"{found['complete']:,} stars have all of the {len(found['default_elements'])} abundances used by default.",
     ]
-    if found["flagged_stars"]:
-        lines.append(f"The survey flags {found['flagged_stars']:,} stars as bad.")
+    lines += [f"An analysis cuts {count:,} stars for {reason}." for reason, count in found["flags"].items()]
     return "\n".join(lines + found["notes"])

@@ -31,7 +31,7 @@ def read(columns, **options):
     ],
 )
 def test_spellings(value, error, label):
-    stars = read({"K": 11.2, "V": 2.5, "n_Fe": [7, 8], "M_H": 0.1, value: [0.1, 0.2], error: [0.01, -999]})
+    stars = read({"K": 11.2, "V": 2.5, "n_Fe": [7, 8], value: [0.1, 0.2], error: [0.01, -999]})
     assert list(stars.measured) == [label]
     np.testing.assert_array_equal(stars.measured[label].error, [0.01, np.nan])
 
@@ -111,6 +111,9 @@ def test_a_row_for_each_species():
     np.testing.assert_allclose([stars["[Fe/H]"], stars["[Eu/H]"]], [[-2, -1], [np.nan, -0.7]])
 
 
-def test_absolute_abundances_are_refused():
-    with pytest.raises(InputError, match="absolute"):
-        read({"Fe": [7.4, 7.1], "Mg": [7.5, 7.3]}, relative_to="H")
+@pytest.mark.parametrize(
+    ("options", "mg_fe"), [({}, 0.0), ({"relative_to": "H"}, 0.0), ({"solar": "Lodders 2003"}, 0.02)]
+)
+def test_absolute_abundances_are_never_taken_for_ratios(options, mg_fe):
+    stars = read({"Fe": [7.4, 7.1], "Mg": [7.5, 7.2]}, **options)
+    np.testing.assert_allclose(stars["[Mg/Fe]"], mg_fe, atol=1e-9)

@@ -1,6 +1,6 @@
-"""From a file or an object to a plain table."""
+"""From a file or an object to a plain table. Nothing here knows what a column means."""
 
-from pychem.catalog.delimited import unique_names
-from pychem.catalog.tables import read_table, source_name
+from pychem.catalog.formats.sheet import Sheet, Unread, unique_names
+from pychem.catalog.formats.sources import Source, read_sheet, read_table, source_name
 
-__all__ = ["read_table", "source_name", "unique_names"]
+__all__ = ["Sheet", "Source", "Unread", "read_sheet", "read_table", "source_name", "unique_names"]

@@ -1,0 +1,59 @@
+"""Telling a file's format from its content."""
+
+import re
+from pathlib import Path
+
+import charset_normalizer
+
+from pychem.catalog.formats import binary
+from pychem.catalog.formats.packing import SMALLER, unpacked, whole
+from pychem.catalog.formats.published import read_text
+from pychem.catalog.formats.sheet import Request, Sheet
+from pychem.core.errors import InputError
+from pychem.core.memory import require_memory
+
+_READERS = {
+    rb"PAR1|ARROW1": binary.read_parquet,
+    rb"\x93NUMPY": binary.read_numpy,
+    rb"\x89HDF": binary.read_hdf5,
+    rb"PK\x03\x04": binary.read_zip,
+    rb"(?s).*<VOTABLE": binary.read_votable,
+}
+_NOT_READ = {
+    rb"\xd0\xcf\x11\xe0": "an old Excel workbook (.xls)",
+    rb"%PDF": "a PDF document",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"RD[XA][23]\n|X\n\0\0\0": "an R data file",
+    rb"SR\0[\x04\x06]": "an IDL save file",
+    rb"MATLAB": "a MATLAB file",
+    rb"SQLite format": "an SQLite database",
+    rb"#ASDF": "an ASDF file",
+    rb"(?s).{257}ustar": "a tar archive",
+    rb"\x1f\x9d|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed by another program than gzip, bzip2 or xz",
+    rb"(?i)\s*<(!doctype html|html|table)": "a web page",
+    rb'\s*(\[\s*)?\{\s*"': "JSON",
+    rb"(?s)(?!\xff\xfe|\xfe\xff).*\0": "a binary file of an unknown kind",
+}
+
+
+def read_file(path: Path, request: Request) -> Sheet:
+    with unpacked(path) as file:
+        opening = file.read(4096)
+        file.seek(0)
+        if opening.startswith(b"SIMPLE  ="):
+            from pychem.catalog.formats.fits import read_fits  # It imports astropy, which text does not need.
+
+            return read_fits(path, request)
+        for mark, reader in _READERS.items():
+            if re.match(mark, opening):
+                return reader(whole(file), request)
+        for mark, kind in _NOT_READ.items():
+            if re.match(mark, opening):
+                raise InputError(f"it is {kind}, which pychem does not read. Save the table as CSV or FITS.")
+        content = whole(file)
+    require_memory(5 * len(content) + 200 * content.count(b"\n") + 16 * content.count(b","), "it", SMALLER)
+    # The first of these encodings that fits. Tables are not prose, so the library is told not to judge their look.
+    text = charset_normalizer.from_bytes(content, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError('it is not text in UTF-8, UTF-16 or Windows-1252. From a spreadsheet, save it as "CSV UTF-8".')
+    return read_text(str(text), path, request)

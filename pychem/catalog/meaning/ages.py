@@ -1,0 +1,116 @@
+"""Ages in Gyr, with one error each, from whatever form a table has them in."""
+
+import re
+
+import numpy as np
+
+from pychem.catalog import cells
+from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.declared import UNITS
+from pychem.catalog.meaning.roles import Companion, readings, uncertainty
+
+AGE = re.compile(r"(^|[\W_\d]|log|lg|err|sig|^[eds])age(?!nt|nc)|(?-i:[a-z]Age)", re.IGNORECASE)
+_UNIT = r"[_ ]?[(\[]?(?<![a-z])(?:[kmg]?yrs?|dex)\b[)\]]?|_[kmg]?yr(?=_)"
+_CENTRE = r"[_ ]?(mp|mean|median|med|mode|peak|best|[pq]?50(th)?)$"
+#: Anything older is a sentinel such as 99.
+OLDEST = 50.0
+
+
+def read_ages(columns: Columns) -> dict[str, np.ndarray]:
+    """``age`` and ``age_error``, if the table has an age."""
+    table = columns.table
+    about_ages = [name for name in columns.undeclared if AGE.search(name)]
+    estimates = [name for name in about_ages if not _describes(name) and cells.is_numeric(table[name])]
+    estimates.sort(key=lambda name: (table[name].isna().all(), _plain(name) != "age"))
+    name, *others = [*columns.declared_as("age", "log_age"), *estimates] or [None]
+    for other in others:
+        columns.leave_out(other, "it is another estimate of the age; --age chooses it")
+    for other in about_ages:
+        columns.leave_out(
+            other, "it is neither the age that was used nor its error; --column NAME=e_age takes an error"
+        )
+    if not name:
+        return {}
+
+    value = columns.numbers(name)
+    value[np.isin(np.round(value, 3), (99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 9999, 9999.99))] = np.nan
+    unit = columns.unit(name, "age")
+    logarithmic = _is_logarithmic(columns, name, value, unit)
+    value[np.abs(value) >= 12 if logarithmic else value < 0] = np.nan
+    # -9.99 and the like, in logarithms.
+    value[value < -8] = np.nan
+    companions = _companions(columns, name, about_ages)
+    limits = cells.limits(table[name]) != 0
+    for each in companions:
+        limits |= each.role == "limit" and (cells.limits(table[each.column]) | cells.bits(table[each.column])) != 0
+    value[limits] = np.nan
+    error, error_columns = uncertainty(table, value, companions)
+
+    linear = 10**value if logarithmic else value
+    if not (unit := unit or _only_possible_unit(cells.typical(linear))):
+        meaning = "log_age" if logarithmic else "age"
+        columns.unused[name] = f"its unit is not stated; give it as in --column '{name}={meaning}:Myr'"
+        return {}
+    age = linear * UNITS["age"][unit]
+    own_unit = columns.unit(error_columns[0], "age") if error_columns else None
+    # Scaled so that dividing by the age gives back a logarithmic error exactly.
+    error = error * age * np.log(10) if logarithmic else error * UNITS["age"][own_unit or unit]
+    too_old = age > OLDEST
+    age[too_old] = np.nan
+    error[~((error >= 0) & (error < OLDEST)) | np.isnan(age)] = np.nan
+
+    columns.used |= {name, *error_columns, *(each.column for each in companions if each.role == "limit")}
+    source = f"errors from {' and '.join(error_columns)}" if error_columns else "no errors"
+    note = f"Ages come from {name}, read as {'log10 of ' * logarithmic}{unit}, with {source}."
+    note += f" {too_old.sum():,} above {OLDEST:g} Gyr were taken as missing." if too_old.any() else ""
+    note += f" {limits.sum():,} limits were taken as missing." if limits.any() else ""
+    columns.notes.append(note)
+    return {"age": age, "age_error": error}
+
+
+def _plain(name: str) -> str:
+    return re.sub(_UNIT, "", name.lower())
+
+
+def _describes(name: str) -> bool:
+    """Whether this is an age's error, percentile or flag."""
+    subjects = (subject for _, _, subject in readings(re.sub(_UNIT, "", name, flags=re.IGNORECASE)))
+    about = re.search(r"(^|[\W_])(err|error|unc|sig|sigma|std|flag|quality|source|ref)($|[\W_])", name, re.IGNORECASE)
+    return bool(about) or any(map(AGE.search, subjects))
+
+
+def _is_logarithmic(columns: Columns, name: str, value: np.ndarray, unit: str | None) -> bool:
+    if (meaning := columns.declared.get(name)) and (
+        meaning.quantity == "log_age" or (meaning.by_user and meaning.unit)
+    ):
+        return meaning.quantity == "log_age"
+    by_name, by_unit = (
+        re.search(r"log|(?<![a-z])lg", name.lower()),
+        re.match(r"log|dex|\[.?yr", columns.sheet.units.get(name, "")),
+    )
+    return bool(by_name or by_unit) or (unit == "yr" and cells.typical(value) < 11)
+
+
+def _only_possible_unit(middle: float) -> str | None:
+    """No star is older than the Universe, and abundance tables are not of stars of a few Myr or kyr."""
+    return "yr" if middle > 1e5 else "Myr" if 50 < middle < 2e4 else None if middle > 20 else "Gyr"
+
+
+def _companions(columns: Columns, name: str, about_ages: list[str]) -> list[Companion]:
+    """Those of this estimate alone: age16 belongs to age50 if there is one, and age_err to age."""
+    meanings = {other: each for other, each in columns.declared.items() if each.quantity in ("age", "log_age")}
+    declared = [Companion(other, each.role, -1) for other, each in meanings.items() if each.role != "value"]
+    if by_user := [each for each in declared if meanings[each.column].by_user]:
+        return by_user
+    own, names = _plain(name), {_plain(other) for other in (*about_ages, *meanings)}
+    stem = re.sub(_CENTRE, "", own)
+    has_median = any(re.fullmatch(rf"{re.escape(own)}[_ ]?[pq]?50(th)?", other) for other in names)
+    found = []
+    for other in columns.undeclared:
+        for role, preference, subject in readings(re.sub(_UNIT, "", other, flags=re.IGNORECASE)):
+            is_percentile = role in ("low", "high") and other[-1].isdigit()
+            if subject.lower() == own and not (is_percentile and has_median):
+                found.append(Companion(other, role, preference))
+            elif subject.lower() == stem != own and (is_percentile or stem not in names):
+                found.append(Companion(other, role, preference + 100))
+    return found or ([] if name in meanings and meanings[name].by_user and not own.startswith("age") else declared)

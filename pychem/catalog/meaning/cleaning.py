@@ -1,0 +1,164 @@
+"""One column of abundances without its sentinels, limits and flagged values, and with its errors."""
+
+import numpy as np
+import pandas as pd
+
+from pychem.catalog import cells
+from pychem.catalog.meaning.choosing import CENTRAL
+from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.roles import Companion, uncertainty
+from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, DIFFERENTIAL, Spelling
+from pychem.catalog.measured import Measured
+from pychem.catalog.species import element_of
+
+#: No star is this many dex from the Sun, so 9.99, -30 and -9999.99 all mean "not measured".
+SENTINEL = 9.0
+
+
+def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling], keep_flagged: bool) -> Measured:
+    table, companions = columns.table, _companions(own, spellings)
+    value = cells.numbers(table[own.column], with_limits=True)
+    sentinel = (value <= -SENTINEL) | (value >= (9.9 if over == ABSOLUTE else SENTINEL))
+    value[sentinel] = np.nan
+    side, bound = _limits(columns, own, value, companions)
+    undetected, flagged = _flags(columns, companions, keep_flagged)
+    if columns.survey.gives_limits:
+        side[undetected] = -1
+    is_limit = (side != 0) | undetected
+    upper = np.where((side < 0) & ~flagged, bound, np.nan)
+    reasons = {"sentinels": sentinel & ~is_limit, "limits": is_limit, "flagged": flagged & ~is_limit & ~np.isnan(value)}
+    value[is_limit | flagged] = np.nan
+    if not keep_flagged and (piles := pile_ups(value, element_of(own.species) in ("Fe", "M"))):
+        reasons["placeholders"] = np.isin(np.round(value, 4), piles)
+        value[reasons["placeholders"]] = np.nan
+        columns.notes.append(
+            f"{reasons['placeholders'].sum():,} stars have exactly {' or '.join(f'{each:g}' for each in piles)} in "
+            f"{own.column}, unlike the others. That was taken to mean no measurement; --keep-flagged keeps them."
+        )
+
+    error, error_columns = _error(table, own, value, companions)
+    error[~((error >= 0) & (error < SENTINEL)) | np.isnan(value)] = np.nan
+    columns.used |= {own.column, *error_columns}
+    counts = {reason: int(mask.sum()) for reason, mask in reasons.items() if mask.any()}
+    return Measured(
+        own.species,
+        over,
+        value,
+        error,
+        own.column,
+        " and ".join(error_columns) or None,
+        counts,
+        None if np.isnan(upper).all() else upper,
+        one_error=columns.survey.one_error,
+    )
+
+
+def _companions(own: Spelling, spellings: list[Spelling]) -> list[Companion]:
+    """The columns that describe this one. Those written for it alone are preferred to those of its element."""
+    values = [each for each in spellings if each.role == "value"]
+    by_element = not any(each.species == element_of(own.species) for each in values)
+    has_plain = any((each.species, each.over, each.version) == (own.species, own.over, "") for each in values)
+    # K_ERR belongs to the magnitude K, and not to [K/Fe].
+    has_namesake = own.over != BARE and any(
+        e.over == BARE and e.species == own.species and not e.species[1:] for e in values
+    )
+    found = []
+    for each in spellings:
+        if each.role == "value" or each.species not in (own.species, by_element and element_of(own.species)):
+            continue
+        is_shared = not each.version and (each.role in ("limit", "flag") or not has_plain or own.version in CENTRAL)
+        if each.version.lower() != own.version.lower() and not is_shared and min(each.preference, own.preference) >= 0:
+            continue
+        if each.over == own.over or (own.over, each.over) == (DIFFERENTIAL, BARE):
+            distance = 0
+        elif {each.over, own.over} <= {"H", "Fe", ABSOLUTE, DIFFERENTIAL, BARE} and not (
+            each.over == BARE and has_namesake
+        ):
+            distance = 1 if each.over in (BARE, ABSOLUTE) else 2
+        else:
+            continue
+        distance += 3 * (each.species != own.species) + (each.version.lower() != own.version.lower())
+        found.append(Companion(each.column, each.role, -1 if each.preference < 0 else 100 * distance + each.preference))
+    return found
+
+
+def _error(
+    table: pd.DataFrame, own: Spelling, value: np.ndarray, companions: list[Companion]
+) -> tuple[np.ndarray, list[str]]:
+    if (attached := cells.attached_errors(table[own.column])) is not None:
+        return attached, [own.column]
+    for distance in sorted({each.preference // 100 for each in companions}):
+        error, names = uncertainty(table, value, [each for each in companions if each.preference // 100 == distance])
+        if names:
+            return error, names
+    return np.full(len(table), np.nan), []
+
+
+def _limits(
+    columns: Columns, own: Spelling, value: np.ndarray, companions: list[Companion]
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each star -1 for an upper limit, 1 for a lower one or 0; and the limits' values."""
+    side, bound = cells.limits(columns.table[own.column]), value.copy()
+    has_low = any(each.role in ("low", "minus") for each in companions)
+    for each in companions:
+        column = columns.table[each.column]
+        if each.role in ("limit", "flag", "error") and (marks := cells.limits(column)).any():
+            side = np.where(marks != 0, marks, side)
+            columns.used.add(each.column)
+        if each.role == "limit" or (each.role == "high" and not has_low and column.dtype.kind != "f"):
+            columns.used.add(each.column)
+            given = cells.numbers(column, with_limits=True) if cells.is_numeric(column) else np.full(len(side), np.nan)
+            given[np.abs(given) >= SENTINEL] = np.nan
+            if (given % 1 > 0).any():  # The column holds the limits themselves.
+                limited = ~np.isnan(given) & (np.isnan(value) | (value == given))
+                bound[limited] = given[limited] if each.preference < 100 else np.nan
+            else:
+                words = (
+                    column.astype("string").str.strip().str.lower().str.fullmatch(r"u|ul|up|upper.*|lim.*|true|t|y|yes")
+                )
+                limited = (given > 0) | words.to_numpy(bool, na_value=False)
+            side[limited & (side == 0)] = -1
+    return side, bound
+
+
+def _flags(columns: Columns, companions: list[Companion], keep_flagged: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The values that the survey marks as not detected, and as bad."""
+    undetected, bad = np.zeros((2, len(columns.table)), bool)
+    for each in (each for each in companions if each.role == "flag"):
+        bits, survey = cells.bits(columns.table[each.column]), columns.survey
+        if keep_flagged or not cells.has_values(columns.table[each.column]):
+            columns.used.add(each.column)
+        elif each.preference < 0:
+            bad |= bits != 0
+            columns.used.add(each.column)
+        elif survey.bad_bits is not None and each.preference < 100:
+            undetected |= bits & survey.limit_bits != 0
+            bad |= bits & survey.bad_bits != 0
+            columns.used.add(each.column)
+        else:
+            reason = "what its values mean is not known; --column NAME=flag drops the values where it is not zero"
+            columns.leave_out(each.column, reason)
+    return undetected, bad
+
+
+def pile_ups(values: np.ndarray, is_metallicity: bool) -> list[float]:
+    """Round values that many stars share exactly although they lie far from the others; or a spike at zero."""
+    known = values[~np.isnan(values)]
+    rounded = np.round(known, 4)
+    candidates, counts = np.unique(rounded[np.abs(known - np.round(known, 2)) < 2e-6], return_counts=True)
+    found = []
+    for k in np.argsort(-counts, kind="stable")[:30]:
+        value, count = float(candidates[k]), counts[k]
+        if count < 5:
+            break
+        others = known[~np.isin(rounded, [*found, value])]
+        # A cluster's stars may all have been given its mean metallicity.
+        if len(np.unique(others[:1000])) < 10 or (is_metallicity and -4.5 < value < 1):
+            continue
+        centre = cells.typical(others)
+        is_far = abs(value - centre) > max(0.5, 6 * cells.typical(np.abs(others - centre)))
+        is_alone = count > 3 * (np.abs(others - value) < 0.105).sum()
+        is_spike = value == 0 and count >= 10 and count > 5 * np.unique(others, return_counts=True)[1].max()
+        if (is_far and is_alone) or is_spike:
+            found.append(value)
+    return found
