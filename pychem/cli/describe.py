@@ -18,7 +18,7 @@ def describe(
     from pychem import catalog
 
     stars = reading.stars(files)
-    if not stars.measured and "age" not in stars:
+    if not any(name in stars for name in ("age", *stars.measured)):
         catalog.select(stars)  # It says why there is nothing here to use.
     found = catalog.describe(stars)
     print(json.dumps(found, indent=2, ensure_ascii=False) if as_json else _as_text(found))

@@ -58,7 +58,11 @@ def _candidates(columns: Columns) -> list[str]:
 
 def _combined(columns: Columns, group: str, name: str, fill: bool) -> str:
     parts = columns.table[[group, name]].ffill() if fill else columns.table
-    both = pd.Series(as_text(parts[group]) + " " + as_text(parts[name]), parts.index).str.strip()
+    own = pd.Series(as_text(parts[name]), parts.index)
+    both = (as_text(parts[group]) + " " + own).str.strip()
+    # Where only a few names clash, the others stay as their authors wrote them.
+    clashes = both.groupby(own).transform("nunique") > 1
+    both = both if clashes.mean() > 0.05 else both.where(clashes, own)
     columns.sheet.table = columns.table.assign(**{f"{group} and {name}": both})
     return f"{group} and {name}"
 

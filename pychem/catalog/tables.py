@@ -1,0 +1,3 @@
+from pychem.catalog.formats import source_name
+
+__all__ = ["source_name"]
