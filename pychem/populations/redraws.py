@@ -21,6 +21,8 @@ Outcome = TypeVar("Outcome")
 MOST_REDRAWS = 10_000
 #: A mixture takes about twenty times as long as a tree.
 MIXTURE_REDRAWS = 20
+#: The Jaccard index up to which a group counts as dissolved (Hennig 2007).
+DISSOLVED = 0.5
 
 
 class TreeTop(NamedTuple):
@@ -64,24 +66,33 @@ def redrawn_mixtures(
     return _repeated(functools.partial(_mixture, found, found.has_errors, k, engine), redraws, generator, executor)
 
 
-def agreement(groups: np.ndarray, partitions: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The share of the partitions that keep each star in its group, and each group's mean Jaccard index.
+def agreement(groups: np.ndarray, redraws: Iterable[Iterable[np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    """The share of the redraws that keep each star in its group, and each group's mean Jaccard index.
 
-    Groups and their counterparts are paired one to one. Any part left over joins the group that most of its stars
-    were in. All are numbered from 0.
+    A redraw offers ever finer partitions. The first in which no group has dissolved is taken, or else the last. All
+    are numbered from 0.
     """
+    stayed, indices = np.zeros(len(groups)), []
+    for partitions in redraws:
+        for parts in partitions:
+            same, jaccard = _matched(groups, parts)
+            if jaccard.min() > DISSOLVED:
+                break
+        stayed += same
+        indices.append(jaccard)
+    return stayed / len(indices), np.mean(indices, axis=0)
+
+
+def _matched(groups: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Groups and parts are paired one to one. A part left over joins the group that most of its stars were in."""
     from scipy.optimize import linear_sum_assignment
 
-    k, stayed, indices = groups.max() + 1, np.zeros(len(groups)), []
-    for parts in partitions:
-        width = int(parts.max()) + 1
-        shared = np.bincount(groups * width + parts, minlength=k * width).reshape(k, width)
-        owner = shared.argmax(axis=0)
-        paired, partner = linear_sum_assignment(_jaccard(shared), maximize=True)
-        owner[partner] = paired
-        stayed += owner[parts] == groups
-        indices.append(np.diag(_jaccard(shared @ np.eye(k)[owner])))
-    return stayed / len(indices), np.mean(indices, axis=0)
+    k, width = groups.max() + 1, int(parts.max()) + 1
+    shared = np.bincount(groups * width + parts, minlength=k * width).reshape(k, width)
+    owner = shared.argmax(axis=0)
+    paired, partner = linear_sum_assignment(_jaccard(shared), maximize=True)
+    owner[partner] = paired
+    return owner[parts] == groups, np.diag(_jaccard(shared @ np.eye(k)[owner]))
 
 
 def _jaccard(shared: np.ndarray) -> np.ndarray:

@@ -160,19 +160,21 @@ class Evidence:
         method: Literal["errors", "stars"] = "errors" if self.hierarchy.abundances.has_errors else "stars"
         if groups.max() == 1:
             return Stability(groups, np.ones(len(groups)), np.ones(1), np.full(1, np.nan), method, self.redraws)
-        probability, jaccard = agreement(groups - 1, partitions or self._cuts_like(groups))
+        offered = [[each] for each in partitions] if partitions else self._cuts_like(groups)
+        probability, jaccard = agreement(groups - 1, offered)
         redraws = len(partitions or self.trees)
         return Stability(groups, probability, jaccard, self.valley_p(groups), method, redraws)
 
-    def _cuts_like(self, groups: np.ndarray) -> Iterable[np.ndarray]:
-        """The redrawn trees, cut into one group more, since an outlier or a near tie may take a split.
+    def _cuts_like(self, groups: np.ndarray) -> Iterable[Iterable[np.ndarray]]:
+        """Each redrawn tree, cut into as many groups and then one more: an outlier or a near tie may take a split.
 
-        Groups that are no cut of the tree first show at some depth, which varies between redraws. They get twice that.
+        Groups that are no cut of the tree first show at some depth, which varies by redraw. They get up to twice that.
         """
         k, tree = groups.max(), self.hierarchy.tree
         changes = np.flatnonzero(np.diff(groups[tree.order - 1])) + 1
         needed = 2 + np.flatnonzero(np.isin(tree.spans[::-1, 1], changes)).max()
-        return (top.cut(k + 1 if needed == k else 2 * needed) for top in self.trees)
+        depths = (k, k + 1) if needed == k else (k, needed, 2 * needed)
+        return (map(top.cut, depths) for top in self.trees)
 
     def valley_p(self, groups: np.ndarray) -> np.ndarray:
         """For each group, as ``Stability`` describes it."""
