@@ -1,34 +1,48 @@
 """CPU time of Ward's method and Isomap. Larger samples are the red clump redrawn within its errors."""
 
-from functools import partial
+from functools import cache, partial
 
 import fastcluster
 import numpy as np
+from scipy.cluster.hierarchy import linkage
 from sklearn.manifold import Isomap
 
-from benchmarks.measure import compare, shared
+from benchmarks.measure import compare, row, shared, traced
 from pychem import catalog, stats
 
 
+@cache
+def abundances():
+    return catalog.read(shared("data/apogee/rc_dr14_27238.fits")).abundances()
+
+
 def red_clump(n, rng):
-    found = catalog.read(shared("data/apogee/rc_dr14_27238.fits")).abundances()
+    found = abundances()
     rows = rng.integers(len(found.values), size=n)
     x = found.values[:n] if n <= len(found.values) else rng.normal(found.values[rows], found.errors[rows])
     return (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)
 
 
-def ward(name, x, target="", peer=True):
-    peers = {"fastcluster": partial(fastcluster.linkage_vector, x, "ward")} if peer else {}
-    return compare(f"Ward, {len(x):,} {name}", partial(stats.hclust, x, backend="python"), peers, target=target)
+def ward(name, x, target="", **peers):
+    peers = {"fastcluster": fastcluster.linkage_vector} | peers
+    jobs = {peer: partial(run, x, "ward") for peer, run in peers.items()}
+    return compare(f"Ward, {len(x):,} {name}", partial(stats.hclust, x, backend="python"), jobs, target=target)
+
+
+def isomap(name, x, target=""):
+    peer = {"scikit-learn": partial(Isomap().fit_transform, x)}
+    return compare(f"Isomap, {len(x):,} {name}", partial(stats.isomap, x), peer, target=target)
 
 
 def rows():
     rng = np.random.default_rng(0)
-    yield ward("stars", red_clump(1000, rng))
-    yield ward("stars, rounded (R's ties)", red_clump(5000, rng).round(1))
-    yield ward("stars", red_clump(27_238, rng), "20x; 50 MB")
-    yield ward("stars", red_clump(100_000, rng), "30x")
-    yield ward("stars", red_clump(500_000, rng), peer=False)
+    stored = {"fastcluster's matrix": fastcluster.linkage}
+    yield ward("stars", red_clump(200, rng), "1x", **stored)
+    yield ward("stars", red_clump(1000, rng), **stored)
+    yield ward("stars, rounded (R's ties)", red_clump(5000, rng).round(1), "1x", **stored)
+    yield ward("stars in 2 columns, rounded (R's ties)", red_clump(5000, rng)[:, :2].round(1), "1x")
+    yield ward("stars", red_clump(27_238, rng), "25x; 50 MB")
+    yield ward("spectra of 4,000 pixels", rng.normal(size=(701, 4000)), "1x", scipy=linkage, **stored)
     n = 6000
     along = np.linspace(0, 1, n)[:, None]
     awkward = {
@@ -42,7 +56,8 @@ def rows():
         yield ward(name, x, "1x")
 
     x = red_clump(27_238, rng)
-    peer = {"scikit-learn": partial(Isomap().fit_transform, x[:10_000])}
-    yield compare("Isomap, 10,000 stars", partial(stats.isomap, x[:10_000]), peer, target="50x")
-    yield compare("Isomap, 27,238 stars", partial(stats.isomap, x), target="1.8 GB")
-    yield compare("Isomap, 10,000 stars, low memory", partial(stats.isomap, x[:10_000], low_memory=True))
+    yield isomap("stars", x[:10_000], "50x")
+    yield isomap("stars, one of them at 1e6", np.vstack([x[:1999], np.full(19, 1e6)]))
+    yield isomap("spectra of 2,000 pixels", rng.normal(size=(100, 2000)))
+    yield row("Isomap, 27,238 stars", *traced(partial(stats.isomap, x)), target="1.8 GB")
+    yield row("Isomap, 10,000 stars, low memory", *traced(partial(stats.isomap, x[:10_000], low_memory=True)))

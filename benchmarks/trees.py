@@ -43,7 +43,8 @@ def rows():
     points = mock_stars(5000, 0.08, rng)
     matrix = squareform(pdist(points))
     peer = {"anjl": lambda: anjl.dynamic_nj(matrix.astype("f4"), parallel=False, copy=False)}
-    yield compare("NJ from a 5,000-row matrix", partial(stats.nj, matrix, backend="python"), peer)
+    yield compare("NJ from a 5,000-row matrix", partial(stats.nj, matrix, backend="python"), peer, target="9x")
+    yield compare("NJ from the same, condensed", partial(stats.nj, pdist(points), backend="python"))
     support = partial(phylo.supported_nj, errors=0.08, rng=0, backend="python")
     yield compare("200 redraws of 1,000 stars", partial(support, points[:1000], redraws=200), target="2 s")
     if r_bridge.available("ape"):

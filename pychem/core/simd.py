@@ -107,8 +107,11 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
-def add_squared_gaps(typing: Any, total: Any, vector: Any, value: Any) -> Any:
-    """total + (vector - value)^2. An int32 holds two int16, and the squares of both their gaps are added."""
+def add_distance_terms(typing: Any, total: Any, vector: Any, value: Any) -> Any:
+    """For floats, total + (vector - value)^2. For integers, which are exact, the cross term total + vector x value.
+
+    An int32 holds two int16, and the products of both are added.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         others = _spread(builder, args[2], vector.count)
@@ -117,10 +120,9 @@ def add_squared_gaps(typing: Any, total: Any, vector: Any, value: Any) -> Any:
             return _llvm(builder, "fmuladd", gap.type, gap, gap, args[0])
         # Written in the form that LLVM turns into one instruction where there is one.
         halves, wide = (ir.VectorType(ir.IntType(bits), 2 * vector.count) for bits in (16, 32))
-        gap = builder.sext(builder.sub(builder.bitcast(args[1], halves), builder.bitcast(others, halves)), wide)
-        squares = builder.mul(gap, gap)
+        products = builder.mul(*(builder.sext(builder.bitcast(each, halves), wide) for each in (args[1], others)))
         lanes = (ir.Constant(args[0].type, list(range(first, wide.count, 2))) for first in (0, 1))
-        even, odd = (builder.shuffle_vector(squares, squares, mask) for mask in lanes)
+        even, odd = (builder.shuffle_vector(products, products, mask) for mask in lanes)
         return builder.add(args[0], builder.add(even, odd))
 
     return vector(vector, vector, vector.dtype), emit
@@ -272,7 +274,8 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     @lower_builtin(function, types.Number, Vector)
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         operands = zip(args, signature.args, strict=True)
-        return getattr(builder, instruction)(
+        is_float = isinstance(signature.return_type.dtype, types.Float)
+        return getattr(builder, instruction if is_float else instruction.removeprefix("f"))(
             *(_as_vector(context, builder, *operand, signature.return_type) for operand in operands)
         )
 

@@ -18,6 +18,9 @@ from pychem.stats.rds import as_bytes, write_rds
 if TYPE_CHECKING:
     import pandas as pd
 
+#: With more columns than this, finding every principal axis is slow beside the work that they speed up.
+WIDE = 64
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PrComp(Tabular):
@@ -150,6 +153,18 @@ def prcomp(x: ArrayLike, *, scale: bool = False, tol: float | None = None, backe
         rotation = axes.T if tol is None else axes[sdev > tol * sdev[0]].T
     rotation = with_fixed_signs(rotation)
     return PrComp(sdev, rotation, standard @ rotation, center, spread, engine)
+
+
+def leading_axes(centred: np.ndarray, count: int) -> np.ndarray:
+    """Up to ``count`` orthonormal columns near the leading principal axes, at a cost linear in the longer side."""
+    n, p = centred.shape
+    if p <= max(count, WIDE):  # einsum, since so thin a product would wake BLAS's threads only to leave them spinning.
+        return np.linalg.eigh(np.einsum("ij,ik->jk", centred, centred))[1][:, : -count - 1 : -1].copy()
+    axes = centred[:: max(1, n // count)][:count].T
+    for _ in range(2):  # Subspace iteration.
+        scores = centred @ axes
+        axes = centred.T @ np.linalg.qr(scores)[0]
+    return np.linalg.qr(axes)[0]
 
 
 def with_fixed_signs(columns: np.ndarray) -> np.ndarray:

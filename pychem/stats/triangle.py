@@ -12,24 +12,36 @@ from pychem.core.simd import LANES, aligned, head, load, maximum, minimum, padde
 
 def allocate(n: int) -> tuple[np.ndarray, np.ndarray]:
     """An unfilled triangle and the starts of its rows."""
-    start = np.zeros(padded(n) + 1, np.int64)
-    np.cumsum((np.arange(padded(n)) // LANES + 1) * LANES, out=start[1:])
+    start = ((np.arange(padded(n) + 1) + LANES - 1) & -LANES).cumsum()
     return aligned(int(start[-1])), start
 
 
+def allocate_groups(n: int, dimensions: int) -> np.ndarray:
+    """Room for points by (group, axis, lane), so that the coordinates of a vector of points lie together."""
+    return aligned(padded(n) // LANES, dimensions, LANES, fill=1)
+
+
 @helper
-def fill_euclidean(triangle: np.ndarray, start: np.ndarray, columns: np.ndarray, n: int) -> None:
-    """From points stored as padded columns. Squares add up in order, so R's ``dist`` agrees to the bit."""
-    dimensions, stride = columns.shape
+def put(groups: np.ndarray, k: int, point: np.ndarray) -> None:
+    lane = groups[k // LANES, :, k % LANES]
+    for axis in range(len(point)):
+        lane[axis] = point[axis]
+
+
+@helper
+def fill_euclidean(triangle: np.ndarray, start: np.ndarray, groups: np.ndarray, n: int) -> None:
+    """Squares add up in order, so R's ``dist`` agrees to the bit."""
+    dimensions = groups.shape[1]
     for i in range(0, n, 4):
+        own, lane = groups[i // LANES], i % LANES
         for j in range(0, i + 1, LANES):
             sum0 = sum1 = sum2 = sum3 = splat(0.0)
             for axis in range(dimensions):
-                others = load(columns, axis * stride + j)
-                gap0 = others - columns[axis, unsigned(i)]
-                gap1 = others - columns[axis, unsigned(i + 1)]
-                gap2 = others - columns[axis, unsigned(i + 2)]
-                gap3 = others - columns[axis, unsigned(i + 3)]
+                others = load(groups, j * dimensions + axis * LANES)
+                gap0 = others - own[axis, unsigned(lane)]
+                gap1 = others - own[axis, unsigned(lane + 1)]
+                gap2 = others - own[axis, unsigned(lane + 2)]
+                gap3 = others - own[axis, unsigned(lane + 3)]
                 sum0 += gap0 * gap0
                 sum1 += gap1 * gap1
                 sum2 += gap2 * gap2
@@ -42,19 +54,20 @@ def fill_euclidean(triangle: np.ndarray, start: np.ndarray, columns: np.ndarray,
 
 @helper
 def fill_weighted(
-    triangle: np.ndarray, start: np.ndarray, columns: np.ndarray, spread: np.ndarray, n: int, manhattan: bool
+    triangle: np.ndarray, start: np.ndarray, groups: np.ndarray, spread: np.ndarray, n: int, manhattan: bool
 ) -> None:
     """Each squared difference is divided by the sum of the two points' ``spread``, which is infinite for a gap.
 
     The sum over the coordinates that both have is scaled up to all of them, as in R's ``dist``.
     """
-    dimensions, stride = columns.shape
+    dimensions = groups.shape[1]
     for i in range(n):
+        group, lane = unsigned(i // LANES), unsigned(i % LANES)
         for j in range(0, i + 1, LANES):
             total = shared = splat(0.0)
             for axis in range(dimensions):
-                gap = load(columns, axis * stride + j) - columns[axis, unsigned(i)]
-                weight = 1.0 / (load(spread, axis * stride + j) + spread[axis, unsigned(i)])
+                gap = load(groups, j * dimensions + axis * LANES) - groups[group, axis, lane]
+                weight = 1.0 / (load(spread, j * dimensions + axis * LANES) + spread[group, axis, lane])
                 total += (maximum(gap, 0.0 - gap) if manhattan else gap * gap) * weight
                 shared += minimum(weight * 1e300, 1.0)
             total /= shared / dimensions
@@ -62,8 +75,13 @@ def fill_weighted(
 
 
 @helper
+def index(start: np.ndarray, i: int, j: int) -> int:
+    return unsigned(start[unsigned(max(i, j))] + min(i, j))
+
+
+@helper
 def entry(triangle: np.ndarray, start: np.ndarray, i: int, j: int) -> float:
-    return triangle[unsigned(start[unsigned(max(i, j))] + min(i, j))]
+    return triangle[index(start, i, j)]
 
 
 @helper
@@ -78,9 +96,8 @@ def read_row(triangle: np.ndarray, start: np.ndarray, i: int, n: int, out: np.nd
 
 
 @helper
-def write_row(triangle: np.ndarray, start: np.ndarray, i: int, n: int, row: np.ndarray) -> None:
+def write_row(triangle: np.ndarray, start: np.ndarray, i: int, row: np.ndarray) -> None:
+    """The distances from i to the points before it."""
     first = start[i]
     for j in range(0, i + 1, LANES):
         store(triangle, first + j, head(load(row, j), i - j, np.inf))
-    for k in range(unsigned(i + 1), unsigned(n)):
-        triangle[unsigned(start[k] + i)] = row[k]

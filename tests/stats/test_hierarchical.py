@@ -16,12 +16,13 @@ from tests.parity.cases import KINDS, points
 def small_samples_in_linear_memory():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(clustering, "FEW_ROWS", 0)
+        patch.setattr(clustering, "VERY_FEW_ROWS", 0)
         yield
 
 
 @given(
     st.integers(2, 400),
-    st.integers(1, 41),
+    st.integers(1, 41) | st.integers(60, 200),
     st.sampled_from([0, 1e3, 1e6]),
     st.sampled_from([1e-30, 1, 1e30]),
     st.integers(0, 999),

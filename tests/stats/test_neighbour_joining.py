@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import pdist, squareform
 
 from pychem import InputError, stats
 
@@ -67,3 +68,29 @@ def test_auto_gives_r_only_short_jobs(r, monkeypatch):
     assert [stats.nj_engine(backend, 100).name for backend in ("auto", "r")] == ["python", "r"]
     with pytest.raises(InputError, match="auto, r or python"):
         stats.nj_engine("fortran", 100)
+
+
+@pytest.mark.parametrize("spoil", [np.nan, np.inf, -1e200, 50.0])
+@pytest.mark.parametrize("place", [(0, 1), (99, 3), (42, 98)])
+def test_one_bad_distance_anywhere_is_found(spoil, place, backend):
+    matrix = squareform(pdist(np.random.default_rng(0).normal(size=(100, 3))))
+    matrix[place] = spoil
+    if spoil != 50:
+        matrix[place[::-1]] = spoil
+    with pytest.raises(InputError, match="not symmetric" if spoil == 50 else "missing, infinite or huge"):
+        stats.nj(matrix, backend=backend)
+
+
+def test_equal_row_and_column_sums_do_not_pass_for_symmetry():
+    with pytest.raises(InputError, match="not symmetric"):
+        stats.nj(np.subtract.outer(np.arange(9.0), np.arange(9.0)) % 9, backend="python")
+
+
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, lambda m: m.repeat(2, axis=1)[:, ::2]])
+@pytest.mark.parametrize("blur", [0, 1e-8])
+def test_the_lower_triangle_counts_in_any_layout(layout, blur):
+    condensed = pdist(np.random.default_rng(0).normal(size=(150, 2)).round(1))
+    matrix = layout(squareform(condensed) + blur * np.tri(150, k=-1).T)
+    ours, expected = (stats.nj(each, backend="python") for each in (matrix, condensed))
+    np.testing.assert_array_equal(ours.edge, expected.edge)
+    np.testing.assert_allclose(ours.edge_length, expected.edge_length, atol=1e-12)

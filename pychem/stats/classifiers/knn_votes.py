@@ -1,21 +1,17 @@
 """Who votes in ``class::knn``, and who wins. scikit-learn finds the neighbours; only R's rules for ties are here."""
 
-import functools
-
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
-from threadpoolctl import ThreadpoolController
 
 from pychem.core.jit import kernel
 from pychem.core.tasks import chunks, in_threads
+from pychem.stats.libraries import one_thread
 from pychem.stats.r_random import r_uniforms
 
 #: A row votes if its squared distance is within this factor of the k-th's.
 FUZZ = 1 + 1e-4
 #: With more columns than this, a k-d tree is slower than trying every row.
 TREE_COLUMNS = 6
-
-_libraries = functools.cache(ThreadpoolController)
 
 
 def count_votes(rows: np.ndarray, codes: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
@@ -27,7 +23,7 @@ def count_votes(rows: np.ndarray, codes: np.ndarray, queries: np.ndarray, k: int
 
     def vote(part: slice) -> None:
         centred = queries[part] - centre
-        with _libraries().limit(limits=1, user_api="openmp"):  # OpenMP's threads would not survive a fork.
+        with one_thread("openmp"):  # OpenMP's threads would not survive a fork.
             distance, nearest = search.kneighbors(centred)
         margin = distance[:, k - 1 : k] ** 2 * FUZZ - distance**2
         voting = margin >= 0
@@ -37,7 +33,7 @@ def count_votes(rows: np.ndarray, codes: np.ndarray, queries: np.ndarray, k: int
         doubtful = np.flatnonzero(voting[:, -1] | (np.abs(margin) <= error)[:, k:].any(axis=1))
         _recount(rows, codes, queries[part], doubtful, k, *np.empty((2, len(rows) + 2 * k)), votes[part])
 
-    with _libraries().limit(limits=1, user_api="blas"):
+    with one_thread("blas"):
         in_threads(vote, chunks(len(queries), 1 + 20_000 // k))
     return votes
 

@@ -1,20 +1,19 @@
 """Shortest paths between all the vertices of a sparse graph, and products with their squares.
 
 Paths are found from 32 sources at once, one in each vector lane. A *strip* holds, for the sources from
-vertex b on, a row of 32 distances to each vertex from b on. The strips make a float32 triangle.
+vertex b on, a row of 32 distances to each vertex from b on. The strips make a triangle.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from pychem.core import simd
 from pychem.core.jit import helper, kernel, unsigned
 from pychem.core.simd import PANEL, at_most, load_panel, minimum, store
 from pychem.core.tasks import in_threads
 
-#: A fixed number of partial sums, so that the number of threads cannot change the rounding.
-PARTS = 8
 ALL = (1 << PANEL) - 1
 
 
@@ -25,33 +24,35 @@ class Graph(NamedTuple):
 
 
 class Geodesics:
-    """With ``stored``, the triangle is kept in 2 n^2 bytes. Otherwise each product finds the paths again."""
+    """With ``stored``, its n^2 / 2 numbers are kept. Otherwise each product finds the paths again."""
 
-    def __init__(self, edges: Any, stored: bool) -> None:
-        """``edges`` is a symmetric sparse matrix in CSR form, with zero lengths stored."""
-        self.n = n = edges.shape[0]
+    def __init__(self, edges: csr_array, stored: bool, dtype: type) -> None:
+        """``edges`` is symmetric, with zero lengths stored."""
+        n = edges.shape[0]
+        self.n, self.dtype = n, dtype
         self.order = _hubs_first(edges)
         edges = edges[self.order][:, self.order]
-        self.graph = Graph(edges.indptr.astype(np.int64), edges.indices.astype(np.int64), edges.data.astype(np.float32))
+        self.graph = Graph(edges.indptr.astype(np.int64), edges.indices.astype(np.int64), edges.data.astype(dtype))
         self.padded = simd.padded(n, PANEL)
         self.start = np.append(0, np.cumsum(np.arange(self.padded, 0, -PANEL)))
-        self.triangle = simd.aligned(int(self.start[-1]), PANEL, dtype=np.float32) if stored else None
+        self.triangle = simd.aligned(int(self.start[-1]), PANEL, dtype=dtype) if stored else None
         if self.triangle is not None:
             _fill_triangle(self.graph, self.triangle, self.start, *self._scratch())
 
     def _scratch(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        distance = simd.aligned(self.padded, PANEL, fill=0, dtype=np.float32)
+        distance = simd.aligned(self.padded, PANEL, fill=0, dtype=self.dtype)
         return distance, np.empty(self.n + 1, np.int64), np.zeros(self.n, bool)
 
     def squared_times(self, vectors: np.ndarray) -> np.ndarray:
         """Each row of ``vectors`` times the matrix of squared distances."""
         ordered = simd.aligned(len(vectors), self.padded, fill=0)
         ordered[:, : self.n] = vectors[:, self.order]
+        parts = min(8, 1 + self.n // 1500)  # Whatever the number of threads, which must not change the rounding.
 
         def part(index: int) -> np.ndarray:
             product = simd.aligned(*ordered.shape, fill=0)
             scratch = self._scratch()
-            for strip in range(index, len(self.start) - 1, PARTS):
+            for strip in range(index, len(self.start) - 1, parts):
                 if self.triangle is None:
                     _find_paths(self.graph, strip * PANEL, 0, *scratch)
                     rows = scratch[0][strip * PANEL :]
@@ -61,11 +62,11 @@ class Geodesics:
             return product
 
         result = np.empty_like(vectors)
-        result[:, self.order] = np.sum(in_threads(part, range(PARTS)), axis=0)[:, : self.n]
+        result[:, self.order] = np.sum(in_threads(part, range(parts)), axis=0)[:, : self.n]
         return result
 
 
-def _hubs_first(edges: Any) -> np.ndarray:
+def _hubs_first(edges: csr_array) -> np.ndarray:
     """With the hubs' paths known, what is left falls into small pieces that settle in a sweep or so."""
     order, degree = np.empty(edges.shape[0], np.int64), np.diff(edges.indptr).astype(np.int64)
     # Shuffled, so that along a chain of equal degrees the first sources lie apart.

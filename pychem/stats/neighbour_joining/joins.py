@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pychem.core import simd
-from pychem.core.jit import helper, kernel
+from pychem.core.jit import helper, kernel, unsigned
 from pychem.core.simd import LANES, at_most, first_bit, head, load, maximum, minimum, splat, store
 from pychem.stats import triangle as packed
 
@@ -52,48 +52,6 @@ class Work(NamedTuple):
         return cls(*packed.allocate(n), *by_slot, slot, np.zeros(2 * n), children, stack)
 
 
-class Samples(NamedTuple):
-    """Points by (tree, tip, coordinate), and how to measure between them."""
-
-    points: np.ndarray
-    #: By (tip, coordinate), for ``fill_weighted``; or empty for plain Euclidean distances.
-    spread: np.ndarray
-    manhattan: bool
-    #: By tree: which tip goes in which slot.
-    order: np.ndarray
-    scratch: np.ndarray
-
-
-@kernel
-def fill_from_points(work: Work, samples: Samples, tree: int) -> None:
-    points, order, columns, spread = samples.points[tree], samples.order[tree], samples.scratch[0], samples.scratch[1]
-    n, dimensions = points.shape
-    for k in range(n):
-        work.node[k] = order[k]
-        for axis in range(dimensions):
-            columns[axis, k] = points[order[k], axis]
-    if not len(samples.spread):
-        packed.fill_euclidean(work.triangle, work.start, columns, n)
-        return
-    for k in range(n):
-        for axis in range(dimensions):
-            is_gap = np.isnan(columns[axis, k])
-            spread[axis, k] = np.inf if is_gap else samples.spread[order[k], axis]
-            columns[axis, k] = 0.0 if is_gap else columns[axis, k]
-    packed.fill_weighted(work.triangle, work.start, columns, spread, n, samples.manhattan)
-
-
-@kernel
-def fill_from_table(work: Work, table: np.ndarray, row_offset: np.ndarray, column_offset: np.ndarray) -> None:
-    """Where d(i, j), for j < i, is ``table[row_offset[i] + column_offset[j]]``."""
-    for i in range(len(row_offset)):
-        work.node[i] = i
-        first = work.start[i]
-        store(work.triangle, work.start[i + 1] - LANES, splat(np.inf))
-        for j in range(i):
-            work.triangle[first + j] = table[row_offset[i] + column_offset[j]]
-
-
 @kernel
 def build(work: Work, edge: np.ndarray, edge_length: np.ndarray) -> None:
     """Join the filled triangle into a tree, written as ape writes it."""
@@ -110,13 +68,6 @@ def build(work: Work, edge: np.ndarray, edge_length: np.ndarray) -> None:
         drift = _join(work, n, m, i, j, drift)
     _finish(work, n)
     _write_edges(work, n, edge, edge_length)
-
-
-@kernel
-def build_many(work: Work, samples: Samples, edge: np.ndarray, length: np.ndarray) -> None:
-    for tree in range(len(edge)):
-        fill_from_points(work, samples, tree)
-        build(work, edge[tree], length[tree])
 
 
 @helper
@@ -258,8 +209,7 @@ def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
     work.children[2 * (n - m)] = low if high < n else high
     work.children[2 * (n - m) + 1] = high if high < n else low
 
-    packed.read_row(triangle, start, i, m, row_a)
-    packed.read_row(triangle, start, j, m, row_b)
+    _exchange_columns(work, m, i, j)
     u[i] = u[j] = np.inf  # Their own change is no rise.
     share = 1.0 / (m - 3)
     rise, new_sum = splat(-np.inf), splat(0.0)
@@ -281,7 +231,7 @@ def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
         packed.read_row(triangle, start, last, m, row_b)
         node[i], sums[i], u[i] = node[last], sums[last], u[last]
         work.slot[node[i]] = i
-        row_a[i] = row_b[j] = row_a[last]
+        row_a[i] = row_a[last]
         _place(work, i, last, row_b, drift)
     _place(work, j, last, row_a, drift)
     store(u, last, splat(-np.inf))
@@ -289,9 +239,33 @@ def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
 
 
 @helper
+def _exchange_columns(work: Work, m: int, i: int, j: int) -> None:
+    """Read the distances from i and j. In their columns, leave those from the last node and from the new one.
+
+    Each step down a column misses the cache, so all four are done in one descent.
+    """
+    triangle, start, row_a, row_b = work.triangle, work.start, work.row_a, work.row_b
+    packed.read_row(triangle, start, i, i + 1, row_a)
+    packed.read_row(triangle, start, j, j + 1, row_b)
+    between = row_b[i] = row_a[j]
+    for k in range(unsigned(j + 1), unsigned(i)):
+        at_j = unsigned(start[k] + j)
+        row_b[k] = to_j = triangle[at_j]
+        triangle[at_j] = (row_a[k] + to_j - between) * 0.5
+    from_last = triangle[start[m - 1] :]
+    for k in range(unsigned(i + 1), unsigned(m)):
+        ahead = start[min(k + unsigned(32), unsigned(m))]
+        simd.prefetch(triangle, ahead + i)
+        simd.prefetch(triangle, ahead + j)
+        at_i, at_j = unsigned(start[k] + i), unsigned(start[k] + j)
+        row_a[k], row_b[k] = to_i, to_j = triangle[at_i], triangle[at_j]
+        triangle[at_i], triangle[at_j] = from_last[k], (to_i + to_j - between) * 0.5
+
+
+@helper
 def _place(work: Work, i: int, m: int, row: np.ndarray, drift: float) -> None:
-    """Write the distances of slot i, and lower the bounds of the rows that now hold one."""
-    packed.write_row(work.triangle, work.start, i, m, row)
+    """Write the row of slot i, and lower the bounds of the later rows, which hold its column."""
+    packed.write_row(work.triangle, work.start, i, row)
     work.bound[i] = _scan(work.triangle, work.start[i], i, work.u) + drift
     shift = drift - work.u[i]
     for k in range(i + 1, m, LANES):

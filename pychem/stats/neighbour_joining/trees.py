@@ -1,6 +1,5 @@
 """Neighbour joining: ape::nj and its twin."""
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -8,13 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import r_bridge
-from pychem.core import progress, simd
+from pychem.core import progress
 from pychem.core.checks import finite_array
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
+from pychem.core.results import Tabular
 from pychem.core.tasks import chunks, in_threads
+from pychem.stats import triangle
 from pychem.stats.engine import Backend, Engine, choose_engine
-from pychem.stats.neighbour_joining import joins
+from pychem.stats.neighbour_joining import filling, joins, tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,11 +24,25 @@ Distance = Literal["euclidean", "manhattan", "weighted"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Phylo:
-    """An unrooted tree as ape stores it.
+class Phylo(Tabular):
+    """An unrooted tree as R's ape package stores it, from `nj` or `nj_of_points`.
 
-    ``edge`` has a (parent, child) row per edge, in preorder. Tips are 1 to n in the order of the input,
-    and node n + 1 joins the last three. From a stack of point sets, both arrays have a leading axis.
+    From a stack of point sets, both arrays have a leading axis of trees.
+
+    Attributes
+    ----------
+    edge : numpy.ndarray, shape (2 tips - 3, 2)
+        The parent and child of each branch, in preorder. Tips are 1 to n in the order of the input, and node n + 1
+        joins the last three.
+    edge_length : numpy.ndarray
+        The length of each branch, in the units of the distances. It may be negative.
+    engine : Engine
+        The engine that computed it.
+
+    Examples
+    --------
+    >>> nj([3, 4, 5], backend="python").edge.tolist()
+    [[4, 3], [4, 2], [4, 1]]
     """
 
     edge: np.ndarray
@@ -36,9 +51,11 @@ class Phylo:
 
     @property
     def n_tips(self) -> int:
+        """The number of tips of each tree."""
         return (self.edge_length.shape[-1] + 3) // 2
 
     def to_pandas(self) -> "pd.DataFrame":
+        """A table with a row for each branch."""
         import pandas as pd
 
         table = pd.DataFrame(self.edge.reshape(-1, 2), columns=["parent", "child"])
@@ -52,35 +69,68 @@ class Phylo:
 
 
 def nj_engine(backend: Backend, n_tips: int, n_trees: int = 1) -> Engine:
-    """The engine for so many trees. "auto" gives R one tree of up to 1,400 tips, and never a batch.
+    """The engine that `nj` would use, so that all the trees of a study can share one.
 
-    Starting R and calling it for every redraw would add half again to a small `pychem tree`.
+    Parameters
+    ----------
+    backend : {"auto", "r", "python"}
+        "auto" gives R, if it is installed, one tree of up to 1,400 tips, and never a batch.
+    n_tips : int
+        The size of each tree.
+    n_trees : int
+        The number of trees.
+
+    Returns
+    -------
+    Engine
+        Its ``name`` can be passed as ``backend``.
+
+    Examples
+    --------
+    >>> nj_engine("python", 100).name
+    'python'
     """
+    # Starting R and calling it for every redraw would add half again to a small `pychem tree`.
     return choose_engine(backend, "ape", r_seconds=7e-10 * n_tips**3 if n_trees == 1 else np.inf)
 
 
 def nj(distances: ArrayLike, *, backend: Backend = "auto") -> Phylo:
-    """The neighbour-joining tree (Saitou & Nei 1987) of a distance matrix, as from ``ape::nj``.
+    """The neighbour-joining tree of a distance matrix, as by R's ``ape::nj``.
 
-    ``distances`` is a symmetric matrix, or a condensed vector as from scipy's ``pdist`` or R's ``dist``.
-    Negative branch lengths are kept. The Python engine takes about n^2 time and 4 n^2 bytes.
+    Negative branch lengths are kept. For n tips, the Python engine takes about n^2 time and 4 n^2 bytes.
 
+    Parameters
+    ----------
+    distances : array_like
+        A symmetric matrix, or a condensed vector as from scipy's ``pdist`` or R's ``dist``, in any unit.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short.
+
+    Returns
+    -------
+    Phylo
+        The branches and their lengths.
+
+    References
+    ----------
+    Saitou & Nei (1987), Molecular Biology and Evolution 4, 406.
+
+    Examples
+    --------
     >>> nj([[0, 3, 4], [3, 0, 5], [4, 5, 0]], backend="python").edge_length
     array([3., 2., 1.])
     """
-    table = finite_array("distances", distances, 1, 2)
-    n = _count_tips(table)
+    # The Python engine checks the values of an ordinary matrix as it copies them.
+    is_plain = type(distances) is np.ndarray and distances.dtype == float and distances.ndim == 2
+    table = np.asarray(distances) if is_plain else finite_array("distances", distances, 1, 2)
+    n = tables.count_tips(table)
     _check_size(n)
     engine = nj_engine(backend, n)
     if engine.name == "r":
-        condensed = table if table.ndim == 1 else table.T[~np.tri(n, dtype=bool)]
-        return Phylo(**r_bridge.call("nj", condensed, n), engine=engine)
-
-    index = np.arange(n)
-    offsets = (index * n, index) if table.ndim == 2 else (index, index * (2 * n - index - 3) // 2 - 1)
+        return Phylo(**r_bridge.call("nj", tables.condensed(table), n), engine=engine)
     edge, length = np.empty((2 * n - 3, 2), np.int64), np.empty(2 * n - 3)
     work = joins.Work.allocate(n)
-    joins.fill_from_table(work, table.ravel(), *offsets)
+    tables.fill(work, table, n)
     joins.build(work, edge, length)
     return Phylo(edge, length, engine)
 
@@ -93,11 +143,35 @@ def nj_of_points(
     gaps: bool = False,
     backend: Backend = "auto",
 ) -> Phylo:
-    """``nj`` on the distances between the rows of ``points``, without a square matrix.
+    """The neighbour-joining tree of the distances between rows, without a square matrix.
 
-    The "weighted" distance is Euclidean with each difference in units of its error, from the two rows'
-    ``errors``. With ``gaps``, a NaN's coordinate is skipped and the sum over the others is scaled up to all
-    of them, as in R's ``dist``. A stack of shape (trees, tips, coordinates) gives all its trees in one result.
+    Parameters
+    ----------
+    points : array_like, shape (tips, coordinates) or (trees, tips, coordinates)
+        The tips, such as a row of abundances in dex for each star. A stack gives all its trees in one result.
+    distance : {"euclidean", "manhattan", "weighted"}
+        "weighted" is Euclidean with each difference divided by its error, which adds the two rows' in quadrature.
+    errors : array_like, shape (tips, coordinates), optional
+        The standard errors, in the units of the points. Only the weighted distance needs them.
+    gaps : bool
+        Whether to allow missing values (NaN). As in R's ``dist``, the sum over the coordinates that two rows share is
+        scaled up to all of them.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short.
+
+    Returns
+    -------
+    Phylo
+        The branches and their lengths.
+
+    References
+    ----------
+    Saitou & Nei (1987), Molecular Biology and Evolution 4, 406.
+
+    Examples
+    --------
+    >>> nj_of_points([[0, 0], [3, 0], [0, 4]], backend="python").edge_length
+    array([3., 2., 1.])
     """
     array = finite_array("points", points, 2, 3, gaps=gaps)
     stack = array if array.ndim == 3 else array[np.newaxis]
@@ -110,10 +184,10 @@ def nj_of_points(
     edge, length = np.empty((n_trees, 2 * n - 3, 2), np.int64), np.empty((n_trees, 2 * n - 3))
 
     def build(part: slice) -> None:
-        work, scratch = joins.Work.allocate(n), simd.aligned(2, dimensions, simd.padded(n), fill=1)
+        work, scratch = joins.Work.allocate(n), [triangle.allocate_groups(n, dimensions) for _ in range(2)]
         order = _outliers_last(stack[part]) if engine.name == "python" else np.tile(np.arange(n), (len(stack[part]), 1))
-        samples = joins.Samples(stack[part], spread, distance == "manhattan", order, scratch)
-        (joins.build_many if engine.name == "python" else _build_in_r)(work, samples, edge[part], length[part])
+        samples = filling.Samples(stack[part], spread, distance == "manhattan", order, *scratch)
+        (filling.build_many if engine.name == "python" else _build_in_r)(work, samples, edge[part], length[part])
         progress.advance("trees", len(order))
 
     in_threads(build, chunks(n_trees, 1 + 640_000 // n**2))
@@ -148,36 +222,18 @@ def _spread(stack: np.ndarray, distance: str, errors: ArrayLike | None, has_gaps
 
 
 def _outliers_last(stack: np.ndarray) -> np.ndarray:
-    """Outlying points tend to join first, and the last rows of the triangle are the cheapest to read."""
     stack = np.where(np.isnan(stack), stack[:, :1], stack) if np.isnan(stack.sum()) else stack
     offset = stack - stack.mean(axis=1, keepdims=True)
     return np.einsum("tij,tij->ti", offset, offset).argsort(axis=1)
 
 
-def _build_in_r(work: joins.Work, samples: joins.Samples, edge: np.ndarray, length: np.ndarray) -> None:
+def _build_in_r(work: joins.Work, samples: filling.Samples, edge: np.ndarray, length: np.ndarray) -> None:
     """On the very distances that the twin would use."""
     n = samples.order.shape[1]
     low, high = np.triu_indices(n, 1)
     for tree in range(len(edge)):
-        joins.fill_from_points(work, samples, tree)
+        filling.from_points(work, samples, tree)
         edge[tree], length[tree] = r_bridge.call("nj", work.triangle[work.start[high] + low], n).values()
-
-
-def _count_tips(table: np.ndarray) -> int:
-    if table.ndim == 1:
-        n = (1 + math.isqrt(1 + 8 * len(table))) // 2
-        if n * (n - 1) // 2 != len(table):
-            raise InputError(f"A condensed vector has n (n - 1) / 2 distances, and {len(table)} is no such number.")
-        return n
-    n = len(table)
-    if table.shape[1] != n:
-        raise InputError(f"distances must be square, not {n} by {table.shape[1]}. For points, use phylo.nj.")
-    tolerance = 1e-6 * np.abs(table[:1]).max(initial=0)
-    tiles = chunks(n, 256)
-    for k, rows in enumerate(tiles):
-        if any(np.abs(table[rows, cols] - table[cols, rows].T).max() > tolerance for cols in tiles[: k + 1]):
-            raise InputError("distances is not symmetric. If it holds one triangle only, pass d + d.T.")
-    return n
 
 
 def _check_size(n: int) -> None:

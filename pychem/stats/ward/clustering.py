@@ -1,40 +1,57 @@
 """Ward clustering: R's ``hclust(dist(x), "ward.D2")`` and ``cutree``, and their twins."""
 
 import functools
-import operator
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 import r_bridge
-from pychem.core.checks import finite_array
+from pychem.core.checks import count, finite_array
 from pychem.core.errors import InputError
 from pychem.core.jit import kernel
 from pychem.core.memory import require_memory
+from pychem.core.results import Tabular
+from pychem.stats.components import WIDE
 from pychem.stats.engine import Backend, Engine, choose_engine
 from pychem.stats.rds import as_bytes, write_rds
-from pychem.stats.ward import linear, stored
+from pychem.stats.ward import greedy, linear, stored
 
 if TYPE_CHECKING:
     import pandas as pd
 
-#: Up to this many rows, the Python engine settles ties as R does, on a stored matrix (100 MB).
-STORED_ROWS = 5000
-#: For so few rows, the stored matrix is also the faster way.
-FEW_ROWS = 700
+#: Up to this many rows, the Python engine settles ties as R does.
+TIES_AS_R_ROWS = 5000
+#: Up to these sizes, R's order of merging is also the fastest, and so is its stored matrix.
+FEW_ROWS, VERY_FEW_ROWS = 1200, 400
 R_MAX_ROWS = 65_536
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HClust:
-    """A Ward tree as R stores it.
+class HClust(Tabular):
+    """A Ward tree as R stores it, from `hclust`.
 
-    In ``merge``, -i is row i (from 1) and +s the cluster made at step s. ``order`` lists the rows from left
-    to right. ``ties`` says that merges competed at one height, so that other trees are just as good.
+    Attributes
+    ----------
+    merge : numpy.ndarray, shape (rows - 1, 2)
+        What each step merged: -i is row i, counted from 1, and +s is the cluster made at step s.
+    height : numpy.ndarray
+        The square root of twice each merge's rise in the within-cluster sum of squares, in the units of the data.
+    order : numpy.ndarray
+        The rows, counted from 1, from left to right in the dendrogram.
+    ties : bool
+        Whether merges competed at one height, so that other trees are just as good.
+    engine : Engine
+        The engine that computed it.
+
+    Examples
+    --------
+    >>> tree = hclust([0, 1, 10], backend="python")
+    >>> tree.merge.tolist(), tree.height.round(2)
+    ([[-1, -2], [-3, 1]], array([ 1.  , 10.97]))
     """
 
     merge: np.ndarray
@@ -45,7 +62,7 @@ class HClust:
 
     @property
     def linkage(self) -> np.ndarray:
-        """For ``scipy.cluster.hierarchy``."""
+        """The tree as a linkage matrix, for ``scipy.cluster.hierarchy``."""
         nodes = np.where(self.merge < 0, -self.merge - 1, self.merge + len(self.order) - 1)
         return np.column_stack([nodes, self.height, self.spans[:, 2] - self.spans[:, 0]])
 
@@ -55,23 +72,55 @@ class HClust:
         return _lay_out(self.merge)[1]
 
     def cutree(self, k: int) -> np.ndarray:
-        """Each row's group among k, numbered from 1 in order of first appearance."""
+        """Cut the tree into groups, as R's ``cutree`` does.
+
+        Parameters
+        ----------
+        k : int
+            The number of groups.
+
+        Returns
+        -------
+        numpy.ndarray, shape (rows,)
+            Each row's group, numbered from 1 in order of first appearance.
+        """
         n = len(self.order)
-        if not 1 <= operator.index(k) <= n:
-            raise InputError(f"k must be from 1 to {n:,}, the number of rows, not {k}.")
+        k = count("k", k, 1, n)
+        starts = np.sort(np.append(0, self.spans[n - k :, 1]))
+        number = np.minimum.reduceat(self.order, starts).argsort().argsort() + 1
         group = np.empty(n, np.int64)
-        group[self.order - 1] = np.bincount(self.spans[n - k :, 1], minlength=n).cumsum()
-        return np.unique(group, return_index=True)[1].argsort().argsort()[group] + 1
+        group[self.order - 1] = number.repeat(np.append(starts[1:], n) - starts)
+        return group
 
     def within_sum_of_squares(self, k_max: int) -> np.ndarray:
-        """For 1 to ``k_max`` groups."""
-        return np.append(np.cumsum(self.height**2 / 2)[::-1], 0)[:k_max]
+        """The total within-cluster sum of squares of each cut.
 
-    def to_rds(self, path: str | os.PathLike[str], labels: Iterable[Any] | None = None) -> None:
-        """Save as R's ``hclust`` object."""
+        Parameters
+        ----------
+        k_max : int
+            The largest number of groups.
+
+        Returns
+        -------
+        numpy.ndarray
+            For 1 to ``k_max`` groups, in the units of the data squared.
+        """
+        return np.append(np.cumsum(self.height**2 / 2)[::-1], 0)[: count("k_max", k_max)]
+
+    def to_rds(self, path: str | os.PathLike[str], labels: Iterable[object] | None = None) -> None:
+        """Save as R's ``hclust`` object, for ``readRDS``. This needs R.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        labels : iterable, optional
+            A name for each row.
+        """
         write_rds(path, "hclust_object", self.merge, self.height, self.order, as_bytes(labels, len(self.order)))
 
     def to_pandas(self) -> "pd.DataFrame":
+        """A table with a row for each merge."""
         import pandas as pd
 
         return pd.DataFrame(self.merge, columns=["first", "second"]).assign(height=self.height)
@@ -81,16 +130,56 @@ class HClust:
 
 
 def hclust_engine(backend: Backend, n_rows: int, n_trees: int = 1) -> Engine:
-    """The engine for so many trees. "auto" gives R one tree of up to 5,000 rows, and never a batch."""
+    """The engine that `hclust` would use, so that all the trees of a study can share one.
+
+    Parameters
+    ----------
+    backend : {"auto", "r", "python"}
+        "auto" gives R, if it is installed, one tree of up to 5,000 rows, and never a batch.
+    n_rows : int
+        The size of each tree.
+    n_trees : int
+        The number of trees.
+
+    Returns
+    -------
+    Engine
+        Its ``name`` can be passed as ``backend``.
+
+    Examples
+    --------
+    >>> hclust_engine("python", 100).name
+    'python'
+    """
     return choose_engine(backend, r_seconds=1e-3 + 7.99e-8 * n_rows**2 if n_trees == 1 else np.inf)
 
 
 def hclust(x: ArrayLike, *, backend: Backend = "auto", ties_as_r: bool = True) -> HClust:
-    """Ward's minimum-variance clustering of the rows of ``x``.
+    """Ward's minimum-variance clustering, as by R's ``hclust(dist(x), "ward.D2")``.
 
-    The Python engine gives R's tree on any data without ties, and on tied data of up to 5,000 rows. Above
-    that it runs in linear memory and settles ties in its own repeatable way, as it may without ``ties_as_r``.
+    The Python engine gives R's tree on any data without ties, and on tied data of up to 5,000 rows. Above that it
+    settles ties in its own repeatable way. Large samples take memory in proportion to their size.
 
+    Parameters
+    ----------
+    x : array_like, shape (rows, columns) or (rows,)
+        The data, such as a row of abundances for each star. Columns are not scaled.
+    backend : {"auto", "r", "python"}
+        The engine. "auto" uses R if it is installed and the job is short.
+    ties_as_r : bool
+        With False, the Python engine may settle ties in its own way at any size, which is faster.
+
+    Returns
+    -------
+    HClust
+        The merges and their heights.
+
+    References
+    ----------
+    Ward (1963), Journal of the American Statistical Association 58, 236.
+
+    Examples
+    --------
     >>> hclust([[0], [1], [10]], backend="python").cutree(2)
     array([1, 1, 2])
     """
@@ -106,22 +195,29 @@ def hclust(x: ArrayLike, *, backend: Backend = "auto", ties_as_r: bool = True) -
         require_memory(8 * n**2, f"Clustering {n:,} rows in R", "Use the python backend.")
         merge, height, order = r_bridge.call("ward", points).values()
     else:
-        use_matrix = n <= FEW_ROWS
-        if not use_matrix:
-            pairs, height, margin = linear.ward(points)
-            # R's rounding decides anything this close, with room to spare.
-            use_matrix = ties_as_r and n <= STORED_ROWS and _tied(points, height, margin, 1e-11)
-        if use_matrix:
-            pairs, height = stored.ward(points)
+        pairs, height, margin = _merges(points, ties_as_r)
         merge = np.empty_like(pairs)
         _number_as_r(pairs, -np.arange(1, n + 1), merge)
         order = _lay_out(merge)[0]
     return HClust(merge, height, order, _tied(points, height, margin, 16 * np.finfo(float).eps), engine)
 
 
+def _merges(points: np.ndarray, ties_as_r: bool) -> tuple[np.ndarray, np.ndarray, float]:
+    """The merges, their heights and the closest call, by the fastest method that settles the ties as asked."""
+    n, is_wide = len(points), points.shape[1] > WIDE
+    if n <= (FEW_ROWS if is_wide else VERY_FEW_ROWS):
+        return stored.ward(points)
+    if n > FEW_ROWS:
+        _, height, margin = found = linear.ward(points)
+        if not (ties_as_r and n <= TIES_AS_R_ROWS and _tied(points, height, margin, greedy.SLACK)):
+            return found
+    # Where nearly every merge is tied, as on an even grid, following each back takes longer than the matrix does.
+    return stored.ward(points) if is_wide else greedy.ward(points, budget=n**2 // 4) or stored.ward(points)
+
+
 def _tied(points: np.ndarray, height: np.ndarray, margin: float, tolerance: float) -> bool:
     size = max(points.max(), -points.min())
-    return bool(margin <= tolerance * size or (np.diff(height) <= tolerance * (height[1:] + size)).any())
+    return bool(margin <= tolerance * size or (height[1:] - height[:-1] <= tolerance * (height[1:] + size)).any())
 
 
 @kernel

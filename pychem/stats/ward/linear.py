@@ -5,13 +5,15 @@ never brings them nearer, so the best on the list is the true nearest while it i
 Merges run from the lists until they stall; then the clusters whose lists ran out are searched afresh.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from pychem.core.jit import helper, kernel
-from pychem.stats.neighbours import search as neighbours
-from pychem.stats.neighbours.search import Clusters, Panels
+from pychem.stats.neighbours import lists, packing, search
+from pychem.stats.neighbours.lists import Clusters
+from pychem.stats.neighbours.packing import Panels
 
 LISTED = 8
 
@@ -51,10 +53,10 @@ def ward(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
 
     Last comes the closest call: the least height by which a merge beat a rival for one of its parts.
     """
-    rows, size, copies = _collapse(points)
+    rows, size, copies = collapse(points)
     n = len(rows)
     clusters, unit = Clusters.of(points[rows], size, LISTED)
-    order = neighbours.box_order(clusters, np.arange(n))  # Neighbours in space become neighbours in memory.
+    order = packing.box_order(clusters, np.arange(n))  # Neighbours in space become neighbours in memory.
     for array in (rows, clusters.centroid, clusters.rotated, clusters.size):
         array[:] = array[order]
     state = State.allocate(n)
@@ -62,10 +64,10 @@ def ward(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     panels = Panels.of(clusters, live)
     queries = panels.member
     while len(live) > 1:
-        neighbours.find(clusters, panels, queries)
+        search.find(clusters, panels, queries)
         _merge_from_lists(clusters, panels, state, queries, live)
         live = live[clusters.size[live] > 0]
-        if 1 < len(live) < 0.7 * len(panels.member):
+        if 1 < len(live) < 0.8 * len(panels.member):
             panels = Panels.of(clusters, live)
         exhausted = live[clusters.listed_cost[live, 0] > state.floor[live]]
         if len(exhausted) > 256:  # Those far from everything can wait until there is less to search.
@@ -78,16 +80,24 @@ def ward(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     return np.vstack([copies, rows[state.pairs[order]]]), heights, margin
 
 
-def _collapse(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def collapse(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first row of each distinct point, how many rows it stands for, and the merges with its copies."""
     bits = (points + 0.0).view(np.uint64)
-    odd = np.random.default_rng(0).integers(2**63, size=points.shape[1], dtype=np.uint64) * 2 + 1
-    _, first, group = np.unique((bits ^ bits >> 31) @ odd, return_index=True, return_inverse=True)
+    keys = (bits ^ bits >> 31) @ _odd_numbers(points.shape[1])
+    ordered = np.sort(keys)
+    if (ordered[1:] != ordered[:-1]).all():
+        return np.arange(len(keys)), np.ones(len(keys)), np.empty((0, 2), np.int64)
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     copies = np.flatnonzero(first[group] != np.arange(len(points)))
     copies = copies[(points[copies] == points[first[group[copies]]]).all(axis=1)]
     originals = first[group[copies]]
     rows = np.delete(np.arange(len(points)), copies)
     return rows, 1 + np.bincount(originals, minlength=len(points))[rows], np.column_stack([originals, copies])
+
+
+@functools.lru_cache(maxsize=16)
+def _odd_numbers(count: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(2**63, size=count, dtype=np.uint64) * 2 + 1
 
 
 @kernel
@@ -166,7 +176,7 @@ def _relist(clusters: Clusters, state: State, cluster: int, absorbed: int) -> No
         while owner[other] != other:
             owner[other] = owner[owner[other]]
             other = owner[other]
-        state.floor[cluster] = min(state.floor[cluster], neighbours.offer(clusters, cluster, other))
+        state.floor[cluster] = min(state.floor[cluster], lists.offer(clusters, cluster, other))
     state.listed_at[cluster] = state.made[0]
 
 
@@ -184,10 +194,11 @@ def _merge(clusters: Clusters, panels: Panels, state: State, a: int, b: int, sma
     union = size[a] + size[b]
     to_smallest = (size[a] + smallest) * floor[a] + (size[b] + smallest) * floor[b] - smallest * cost
     floor[a] = min(to_smallest / (union + smallest), floor[a] + floor[b] - cost)
-    for axis in range(clusters.rotated.shape[1]):
-        clusters.centroid[a, axis] += (clusters.centroid[b, axis] - clusters.centroid[a, axis]) * (size[b] / union)
-        clusters.rotated[a, axis] += (clusters.rotated[b, axis] - clusters.rotated[a, axis]) * (size[b] / union)
+    for coordinates in (clusters.centroid, clusters.rotated):
+        own, other, share = coordinates[a], coordinates[b], size[b] / union
+        for axis in range(len(own)):
+            own[axis] += (other[axis] - own[axis]) * share
     size[a], size[b], state.owner[b] = union, 0.0, a
     panels.weight[panels.position[b]] = np.nan
-    neighbours.place(clusters, panels, a)
+    packing.place(clusters, panels, a)
     _relist(clusters, state, a, b)
