@@ -1,3 +1,4 @@
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -67,10 +68,12 @@ def tree(
     from pychem.cli.console import working
     from pychem.report import trees as report
     from pychem.report.folder import ResultFolder
-    from pychem.studies import trees
+    from pychem.studies import referee, trees
 
     folder = ResultFolder(output, "tree", report.FILES, inputs=reading.inputs(files), format=format, tables=tables)
     stars = reading.stars(files)
+    if origin and reading.where:
+        stars = referee.noting_lost_origins(replace(reading, where=None).stars(files), stars, origin)
     if color:
         stars[color]  # A column that is not there is refused now, not after the redraws.
     with working(), options.executor_at(scheduler) as executor:

@@ -182,7 +182,7 @@ def run(
         found, names=names, distance=distance, redraws=redraws, rng=generator, backend=engine, executor=executor
     )
     tree, branches = supported.tree, supported.tree.cut(k)
-    before = trends and phylo.nj(trends.before.abundances(labels), distance=distance, backend=engine).cut(k)
+    before = phylo.nj(trends.before.abundances(labels), distance=distance, backend=engine).cut(k) if trends else None
     more = {"separation": _separation(tree, stars)} if 1 < n_origins <= SEPARATED_ORIGINS else None
     review = referee.review(
         branches, stars, origin=origin, trends=trends, groups_before=before, more_scores=more, rng=generator
@@ -215,11 +215,7 @@ def _sample(
         )
     trends = referee.detrend(stars, detrend, labels) if detrend else None
     stars = trends.stars if trends else stars
-    return (
-        referee.noting_lost_origins(given, stars, origin or ("source" if "source" in given else None)),
-        labels,
-        trends,
-    )
+    return referee.noting_lost_origins(given, stars, origin), labels, trends
 
 
 def _separation(tree: phylo.Tree, stars: catalog.Catalog) -> Scorer:

@@ -54,13 +54,29 @@ def test_a_false_trend_is_named_and_detrending_removes_it(command, tmp_path):
     assert "branch_before_detrending" in pd.read_csv(tmp_path / "out/stars.csv")
 
 
+@pytest.mark.parametrize("elements", ["Fe,Mg,Ca,Ti,Ba", "Fe,O,Co,Zn,Sc"])
+def test_sculptor_stacked_with_fornax_keeps_both_or_says_not(command, shared, tmp_path, elements):
+    files = (shared / "data/abundances" / name for name in ("hill19_sculptor.fits", "letarte10_fornax.fits"))
+    output = command("tree", *files, "--origin", "source", "--elements", elements, "--redraws", 5, "-o", tmp_path)[1]
+    kept = "Mg" in elements
+    assert pd.read_csv(tmp_path / "stars.csv")["source"].nunique() == 1 + kept
+    assert (output.count("removed every star of letarte10"), "purity" in output) == (not kept, kept)
+
+
+def test_a_condition_that_empties_an_origin_says_so(command, tmp_path):
+    table = mock(40, np.random.default_rng(0), alpha=1).to_pandas().rename(columns={"origin": "kind"})
+    table.to_csv(tmp_path / "stars.csv", index=False)
+    flags = "--origin", "kind", "--where", "[Mg/Fe] < 0.5", "--redraws", 5, "-o", tmp_path / "out"
+    assert "removed every star of 1 (20 stars)" in command("tree", tmp_path / "stars.csv", *flags)[1]
+
+
 def test_any_ratio_is_an_element_and_an_emptied_origin_is_named():
     table = mock(40, np.random.default_rng(0)).to_pandas()
     table.loc[table.index[1::2], ["[Si/Fe]", "[Mn/Fe]"]] = np.nan
     study = trees.run(catalog.read(table), elements="Fe,[Si/Mg],[Mn/Mg]", origin="origin", redraws=5, rng=0)
     np.testing.assert_allclose(study.to_pandas()["[Si/Mg]"], (table["[Si/Fe]"] - table["[Mg/Fe]"])[::2])
     said = " ".join(report.findings(study))
-    assert "removed every star of 1 (20 stars)" in said
+    assert said.count("removed every star of 1") == 1
     assert "purity" not in said
 
 

@@ -112,5 +112,5 @@ def test_an_emptied_origin_is_a_warning_and_one_origin_has_no_score(rng):
     stars = mock(40, rng)
     kept = referee.noting_lost_origins(stars, stars.where(np.arange(40) % 2 == 0), "origin")
     review = referee.review(ward(kept, 2), kept, origin="origin", rng=rng)
-    assert "every star of 1 (20 stars)" in report.warnings(review, "group")[0]
+    assert "every star of 1" in report.warnings(review, "group")[0]
     assert "purity" not in report.summary(review)["origins"]

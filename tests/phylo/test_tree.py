@@ -193,8 +193,8 @@ def test_a_matrix_of_distances_is_not_taken_for_points():
 
 def test_a_catalogue_gives_a_tree_with_a_distinct_tip_for_every_star():
     iron, alpha = np.array([0, -0.1, -1, -1.2]), np.array([0, 0.1, np.nan, 0.4])
-    stars = catalog.read({"id": ["c", "a", "a", "b"], "fe_h": iron, "mg_fe": alpha})
+    stars = catalog.read({"id": ["a#2", "a", "a", "b"], "fe_h": iron, "mg_fe": alpha})
     tree = phylo.nj(stars, backend="python")
-    assert tree.names == ("c", "a", "a#2", "b")
+    assert tree.names == ("a#2", "a", "a#3", "b")
     expected = phylo.nj(np.column_stack([iron, iron + alpha]), gaps=True, backend="python")
     np.testing.assert_allclose(tree.length, expected.length)

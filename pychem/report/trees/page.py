@@ -17,8 +17,6 @@ from pychem.report.trees import figures as plot
 from pychem.report.trees import sentences
 from pychem.studies.trees import StarTree
 
-Part = str | pd.DataFrame | Figure
-
 
 def write(
     study: StarTree,
@@ -118,7 +116,7 @@ def _tree_figures(study: StarTree, color: str | None, below: float, support: str
     return figures
 
 
-def _branch_parts(study: StarTree, unit: str) -> list[Part]:
+def _branch_parts(study: StarTree, unit: str) -> list[str | pd.DataFrame | Figure]:
     stars, tree = study.stars, study.supported.tree
     medians = {name: stars[name] for name in ("[Fe/H]", "[Mg/Fe]", "age") if name in stars}
     table = pd.DataFrame(medians, index=range(len(stars))).groupby(study.branches).median().round(2)
@@ -126,7 +124,7 @@ def _branch_parts(study: StarTree, unit: str) -> list[Part]:
     supports = [_support_of(tree, study.branches == branch) for branch in table.index]
     table = pd.DataFrame(supports, table.index, ["Exact support", "Transfer support"]).join(table)
     table.insert(0, "Stars", np.bincount(study.branches)[1:])
-    parts: list[Part] = [
+    parts: list[str | pd.DataFrame | Figure] = [
         "The tree is cut at long edges with many stars on both sides. Any tree can be cut so, whether or not its stars "
         "hold separate populations. A branch's support is that of the edge that parts its stars from the rest; one "
         "that lies between other branches has no such edge. The other figures are medians.",

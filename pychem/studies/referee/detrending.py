@@ -82,8 +82,8 @@ def detrend(stars: Catalog, by: Iterable[str] | str, labels: Iterable[str] | Non
     wanted = [name.strip() for name in (by.split(",") if isinstance(by, str) else by) if name.strip()]
     if not wanted:
         raise InputError("Name at least one quantity to detrend by, such as Teff,logg.")
-    for each in wanted:
-        name, values = quantity(stars, each)
+    for spelling in wanted:
+        name, values = quantity(stars, spelling)
         if (lacking := missing(values)).all():
             raise InputError(f"No star of {stars.source} has a value of {name} to detrend by.")
         stars = stars.where(~lacking, f"having no {name} to detrend by") if lacking.any() else stars

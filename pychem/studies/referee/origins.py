@@ -16,8 +16,8 @@ from pychem.studies.referee.quantities import missing
 
 #: A column with more distinct values than this holds names or measurements, and not origins.
 MOST_ORIGINS = 200
-#: How the note on an emptied origin starts.
-LOST = "The cuts removed every star of"
+#: The words of every note on an emptied origin, the catalogue's own included.
+LOST = "removed every star of"
 RAND, PURITY = "adjusted Rand index", "purity"
 
 #: A score as a function of the origins' codes: of the division, and of its counterpart from [Fe/H] alone.
@@ -106,14 +106,16 @@ def noting_lost_origins(given: Catalog, kept: Catalog, origin: str | None) -> Ca
     Catalog
         ``kept``, with a note for the origins that it has lost.
     """
-    if not origin:
+    # A catalogue notes by itself the loss of a source, or of an origin in a column that it has recognised.
+    watched = (given.properties[name] for name in ("source", "origin") if name in given.properties)
+    if not origin or any(np.array_equal(each, given[origin]) for each in watched):
         return kept
     sizes = pd.Series(given[origin][~missing(given[origin])]).value_counts()
     lost = sizes[~sizes.index.isin(kept[origin])]
     if not len(lost):
         return kept
     named = ", ".join(f"{name} ({size:,} stars)" for name, size in lost.items())
-    return kept.noting(f"{LOST} {named}. A shorter list of --elements may keep them.")
+    return kept.noting(f"The cuts {LOST} {named}.")
 
 
 def recovery(

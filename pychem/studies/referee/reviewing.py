@@ -114,7 +114,7 @@ def review(
     return Review(
         groups,
         origins.recovery(groups, stars, origin, more_scores or {}, generator) if origin else None,
-        tuple(note for note in stars.notes if note.startswith(origins.LOST)),
+        tuple(note for note in stars.notes if origins.LOST in note),
         systematics.check(groups, suspects(stars), stars.iron.value if stars.iron else None, generator),
         trends,
         before,
