@@ -49,7 +49,7 @@ def read_file(path: Path, request: Request) -> Sheet:
                 return reader(whole(file), request)
         for mark, kind in _NOT_READ.items():
             if re.match(mark, opening):
-                raise InputError(f"it is {kind}, which pychem does not read. Save the table as CSV or FITS.")
+                raise InputError(f"it is {kind}, which pychem does not read. Save it as FITS, or as CSV in UTF-8.")
         content = whole(file)
     require_memory(5 * len(content) + 200 * content.count(b"\n") + 16 * content.count(b","), "it", SMALLER)
     # The first of these encodings that fits. Tables are not prose, so the library is told not to judge their look.
