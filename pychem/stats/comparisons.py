@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import r_bridge
-from pychem.core.checks import finite_array
+from pychem.core.checks import finite_array, number
 from pychem.core.errors import InputError
+from pychem.core.memory import require_memory
 from pychem.core.results import Tabular
 from pychem.stats.engine import Backend, Engine, choose_engine
 
@@ -51,11 +52,14 @@ class Comparisons(Tabular):
         return np.abs(self.difference) > self.half_width
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A table with a row for each pair of groups."""
+        """A table with a row for each pair of groups, and for each sample of a stack."""
         import pandas as pd
 
-        table = pd.DataFrame(self.pairs, columns=["group", "minus"])
-        return table.assign(difference=self.difference, half_width=self.half_width, distinct=self.distinct)
+        sample, pair = np.divmod(np.arange(self.difference.size), len(self.pairs))
+        table = pd.DataFrame(self.pairs[pair], columns=["group", "minus"])
+        if self.difference.ndim == 2:
+            table.insert(0, "sample", sample)
+        return table.assign(**{name: getattr(self, name).ravel() for name in ("difference", "half_width", "distinct")})
 
     def __repr__(self) -> str:
         return f"Comparisons({self.distinct.sum()} of {self.distinct.size} distinct, engine={self.engine.name!r})"
@@ -104,8 +108,9 @@ def dunnett(
     k = len(levels)
     if code.shape != samples.shape[-1:] or k < 2:
         raise InputError("groups must have a label for each value, and at least two different ones.")
-    if not 0 < confidence < 1 or freedom not in ("n-1", "n-k"):
+    if not 0 < number("confidence", confidence) < 1 or freedom not in ("n-1", "n-k"):
         raise InputError('confidence must lie between 0 and 1, and freedom must be "n-1" or "n-k".')
+    require_memory(50 * k**2 * samples.size / len(code), f"Comparing {k:,} groups", "Put the values in fewer groups.")
     members = [samples[..., code == group] for group in range(k)]
     mean = np.stack([each.mean(axis=-1) for each in members], axis=-1)
     variance = np.stack([each.var(axis=-1) for each in members], axis=-1) / np.maximum(size - 1, 1)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pychem.core.checks import finite_array
+from pychem.core.errors import InputError
 
 
 def grid_shapley(values: ArrayLike) -> np.ndarray:
@@ -34,7 +35,9 @@ def grid_shapley(values: ArrayLike) -> np.ndarray:
     >>> grid_shapley([[0, 1], [10, 11]])[1, 0]
     array([ 5. , -0.5])
     """
-    grid = finite_array("values", values, *range(1, 17))
+    grid = finite_array("values", values, *range(65))
+    if not grid.size or not 1 <= grid.ndim <= 16:
+        raise InputError(f"values must be a grid of 1 to 16 parameters, not an array of shape {grid.shape}.")
     axes = range(grid.ndim)
     known = {
         frozenset(kept): grid.mean(axis=tuple(set(axes) - set(kept)), keepdims=True)

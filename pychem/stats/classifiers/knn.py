@@ -63,7 +63,7 @@ class KNN(Classifier):
         self.k_ = count("k", self.k)
         if self.k_ > len(self.rows_):
             raise InputError(f"k is {self.k_:,}, and there are only {len(self.rows_):,} training samples.")
-        is_r_seed = isinstance(self.rng, int | np.integer) and 0 <= self.rng < 2**31
+        is_r_seed = isinstance(self.rng, int | np.integer) and count("rng", self.rng, 0, 2**128) < 2**31
         self.seed_ = int(self.rng if is_r_seed else np.random.default_rng(self.rng).integers(2**31))  # type: ignore[arg-type]
         fits_r = max(len(self.rows_), 2 * self.k_) <= R_PLACES
         self.engine_ = choose_engine(self.backend, "class", r_seconds=1e-6 * self.rows_.size if fits_r else np.inf)

@@ -69,7 +69,7 @@ class SVM(Classifier):
             self.model_: Any = r_bridge.call("svm_fit", rows, codes, cost, self.gamma_)["model"]
             return self
         self.center_, self.scale_ = rows.mean(axis=0), rows.std(axis=0, ddof=1)
-        if not np.ptp(rows, axis=0).all():
+        if not (np.ptp(rows, axis=0).all() and self.scale_.all()):
             warnings.warn("A column is constant, so no column is scaled.", UserWarning, stacklevel=2)
             self.center_[:], self.scale_[:] = 0.0, 1.0
         self.model_ = SVC(C=cost, gamma=self.gamma_).fit(

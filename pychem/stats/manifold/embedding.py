@@ -65,6 +65,8 @@ def isomap(x: ArrayLike, n_neighbors: int = 5, n_components: int = 2, *, low_mem
     if not points.size or max(n_neighbors, n_components) >= n:
         raise InputError(f"x needs a column, and n_neighbors and n_components must be below the number of rows ({n}).")
     require_memory(150 * n * max(n_neighbors, n_components), f"Isomap of {n:,} rows", "Ask for fewer neighbours.")
+    size = 2.0 ** np.frexp(np.abs(points).max())[1]
+    points = points / size  # Exactly, so that no square underflows.
     edges = _neighbour_graph(points, n_neighbors)
     if not (unit := edges.data.max()):
         return np.zeros((n, n_components))
@@ -82,7 +84,7 @@ def isomap(x: ArrayLike, n_neighbors: int = 5, n_components: int = 2, *, low_mem
             f"Row {np.abs(vectors[0]).argmax()} of x lies so far from other rows that rounding error hides component "
             f"{lost.argmax() + 1}. If it holds a placeholder for a missing value, drop it."
         )
-    return with_fixed_signs(vectors.T) * np.sqrt(np.where(lost, 0, values)) * unit
+    return with_fixed_signs(vectors.T) * np.sqrt(np.where(lost, 0, values)) * unit * size
 
 
 def _classical_scaling(

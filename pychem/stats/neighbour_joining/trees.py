@@ -91,7 +91,7 @@ def nj_engine(backend: Backend, n_tips: int, n_trees: int = 1) -> Engine:
     'python'
     """
     # Starting R and calling it for every redraw would add half again to a small `pychem tree`.
-    return choose_engine(backend, "ape", r_seconds=7e-10 * n_tips**3 if n_trees == 1 else np.inf)
+    return choose_engine(backend, "ape", r_seconds=7e-10 * float(n_tips) ** 3 if n_trees == 1 else np.inf)
 
 
 def nj(distances: ArrayLike, *, backend: Backend = "auto") -> Phylo:
@@ -151,7 +151,7 @@ def nj_of_points(
         The tips, such as a row of abundances in dex for each star. A stack gives all its trees in one result.
     distance : {"euclidean", "manhattan", "weighted"}
         "weighted" is Euclidean with each difference divided by its error, which adds the two rows' in quadrature.
-    errors : array_like, shape (tips, coordinates), optional
+    errors : float or array_like, shape (coordinates,) or (tips, coordinates), optional
         The standard errors, in the units of the points. Only the weighted distance needs them.
     gaps : bool
         Whether to allow missing values (NaN). As in R's ``dist``, the sum over the coordinates that two rows share is
@@ -215,10 +215,10 @@ def _spread(stack: np.ndarray, distance: str, errors: ArrayLike | None, has_gaps
         raise InputError(f"distance must be euclidean, manhattan or weighted, not {distance!r}.")
     if distance != "weighted":
         return np.full(stack.shape[1:], 0.5) if has_gaps or distance == "manhattan" else np.empty((0, 0))
-    sigma = finite_array("errors", np.nan if errors is None else errors, 2)
-    if sigma.shape != stack.shape[1:] or sigma.min() <= 0:
+    sigma = finite_array("errors", 0 if errors is None else errors, 0, 1, 2)
+    if sigma.shape != stack.shape[3 - sigma.ndim :] or sigma.min() <= 0:
         raise InputError("The weighted distance needs an error above zero for every value.")
-    return sigma**2
+    return np.full(stack.shape[1:], sigma**2)
 
 
 def _outliers_last(stack: np.ndarray) -> np.ndarray:

@@ -151,7 +151,7 @@ def hclust_engine(backend: Backend, n_rows: int, n_trees: int = 1) -> Engine:
     >>> hclust_engine("python", 100).name
     'python'
     """
-    return choose_engine(backend, r_seconds=1e-3 + 7.99e-8 * n_rows**2 if n_trees == 1 else np.inf)
+    return choose_engine(backend, r_seconds=1e-3 + 7.99e-8 * float(n_rows) ** 2 if n_trees == 1 else np.inf)
 
 
 def hclust(x: ArrayLike, *, backend: Backend = "auto", ties_as_r: bool = True) -> HClust:
