@@ -8,9 +8,7 @@
 import sys
 from pathlib import Path
 
-from pychem import catalog, plot, populations
-from pychem.report import populations as report
-from pychem.report.folder import ResultFolder
+from pychem import catalog, plot, populations, report
 from pychem.studies import populations as study
 
 output = Path("results/vignette-populations")
@@ -19,26 +17,29 @@ stars = catalog.read(sys.argv[1]) if len(sys.argv) > 1 else study.mock_disc(1500
 print(stars, *stars.notes, sep="\n")
 
 # %% [markdown]
-# ## The hierarchy
+# ## How many groups are there?
 #
-# Each abundance is scaled to unit spread, and Ward's method joins the stars into one tree. The gap statistic says
-# where cutting it further stops paying.
+# Each abundance is scaled to unit spread, and Ward's method joins the stars into one tree. A tree can be cut anywhere,
+# so `find_groups` keeps only the finest groups that come back when the stars are redrawn within their errors, and that
+# a valley in density separates.
 
 # %%
 hierarchy = populations.ward(stars)
-print(hierarchy, hierarchy.gap(rng=1).to_pandas(), sep="\n")
-groups = hierarchy.cut(3)
-plot.plane(stars, "[Fe/H]", "[Mg/Fe]", color=groups, label="Group").figure.savefig(output / "plane.png")
+found = populations.find_groups(hierarchy, redraws=50, rng=1)
+print(hierarchy, found.to_pandas(), sep="\n")
+print(f"{(found.probability > 0.9).mean():.0%} of the stars stay in their group nine times out of ten.")
+ax = plot.plane(hierarchy.stars, "[Fe/H]", "[Mg/Fe]", color=found.groups, label="Group")
+ax.figure.savefig(output / "plane.png")
 
 # %% [markdown]
-# ## Which groups hold?
+# ## Finer cuts
 #
-# Redraw every star within its errors, and cluster again. A group holds if it keeps coming back.
+# The paper's gap statistic asks for more groups. The same two tests show which of them hold.
 
 # %%
-(stability,) = populations.stability(hierarchy, groups, redraws=50, rng=1)
-print(stability.to_pandas())
-print(f"{(stability.probability > 0.9).mean():.0%} of the stars stay in their group nine times out of ten.")
+k = hierarchy.gap(space="original", rng=1).k
+(finer,) = populations.stability(hierarchy, hierarchy.cut(k), redraws=50, rng=1)
+print(finer, finer.to_pandas(), sep="\n")
 
 # %% [markdown]
 # ## Do the groups differ in age?
@@ -47,11 +48,11 @@ print(f"{(stability.probability > 0.9).mean():.0%} of the stars stay in their gr
 
 # %%
 if "age" in stars:
-    ages = populations.distinct_ages(hierarchy, rng=1)
-    print(ages, populations.compare_ages(hierarchy, groups), sep="\n")
+    print(populations.distinct_ages(hierarchy, rng=1))
+    print(populations.compare_ages(hierarchy, hierarchy.cut(max(2, found.k))))
 
 # %% [markdown]
 # ## Everything at once, as `pychem cluster` does it
 
 # %%
-print(report.write(study.run(stars, k=3, redraws=50, rng=1), ResultFolder(output, "cluster")))
+print(report.write(study.run(stars, redraws=50, rng=1), output))

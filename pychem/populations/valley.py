@@ -59,8 +59,8 @@ def valley_p_value(points: np.ndarray, in_second: np.ndarray, generator: np.rand
         peak, crowding = min(left, right), np.median([crowding for _, crowding in outcomes])
         # The binomial test, with half of the weight of the count itself, and for counts that are averages.
         p = float(betainc(peak + 0.5, valley + 0.5, crowding / (1 + crowding)))
-        doubt = 100 ** (deal**-0.5)
-        if not LEVEL / doubt < p < min(0.5, LEVEL * doubt):
+        doubt = 10 ** max(2.5 / deal, deal**-0.5)  # The first few deals are far the noisiest.
+        if not LEVEL / doubt < p < min(0.8, LEVEL * doubt):
             break
     return p if valley < DEPTH * peak / crowding else max(p, 0.5)
 
@@ -70,8 +70,7 @@ class _Windows(NamedTuple):
 
     score: float
     whitening: np.ndarray
-    #: The direction in that metric, and which stars lie in the peak, the valley and the other peak.
-    across: np.ndarray
+    #: Which stars lie in the peak, the valley and the other peak.
     inside: list[np.ndarray]
 
 
@@ -80,7 +79,7 @@ def _count(points: np.ndarray, in_second: np.ndarray, chooses: np.ndarray) -> tu
     found = [_windows(points, chooses, *each) for each in _directions(points[chooses], in_second[chooses])]
     best = max(found, key=lambda each: each.score)
     counts = [np.count_nonzero(each & ~chooses) for each in best.inside]
-    return counts, _crowding([points[each] @ best.whitening for each in best.inside], best.across)
+    return counts, _crowding([points[each] for each in best.inside], best.whitening)
 
 
 def _directions(points: np.ndarray, in_second: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -124,23 +123,35 @@ def _windows(
     row, column = divmod(int(score.argmax()), UNIT - 1)
     start, width = valley[row, column], WIDTHS[row, 0]
     starts = held[row, : start - width + 1].argmax(), start, start + width + held[row, start + width :].argmax()
-    return _Windows(score.max(), whitening, across, [(bins >= each) & (bins < each + width) for each in starts])
+    return _Windows(score.max(), whitening, [(bins >= each) & (bins < each + width) for each in starts])
 
 
-def _crowding(windows: list[np.ndarray], across: np.ndarray) -> float:
+def _crowding(windows: list[np.ndarray], whitening: np.ndarray) -> float:
     """How much more of a curved sequence a peak's window holds than the valley's.
 
-    An evenly filled arc crowds toward both ends of its chord, which would pass for two peaks. So this takes the circle
-    through the windows' three centres, counting only a bend that is beyond their noise.
+    An evenly filled arc crowds toward both ends of its chord, which would pass for two peaks. The whitening flattens a
+    deep arc, so one that is thin as well is also measured as it was clustered.
     """
     if min(map(len, windows)) < 3:
         return 1.0
+    crowding, thin = _arc([each @ whitening for each in windows])
+    return max(crowding, _arc(windows)[0]) if thin else crowding
+
+
+def _arc(windows: list[np.ndarray]) -> tuple[float, bool]:
+    """The crowding on the circle through the windows' centres, counting only a bend that is beyond their noise.
+
+    Also whether the valley's stars stand clear of the chord, by twice their scatter.
+    """
     centres = np.array([each.mean(axis=0) for each in windows])
-    legs = np.abs(np.diff(centres @ across))
+    chord = centres[2] - centres[0]
+    legs = np.abs(np.diff(centres @ chord)) / np.linalg.norm(chord)
     weights = np.array([-legs[1], legs.sum(), -legs[0]]) / legs.sum()
+    bend = weights @ centres
     noise = weights**2 @ [each.var(axis=0, ddof=1).sum() / len(each) for each in windows]
-    first, second = np.arctan2(np.sqrt(max(0, ((weights @ centres) ** 2).sum() - 2 * noise)), legs)
-    return float(np.cos(first - second) / max(np.cos(first + second), 0.2))
+    squared = max(0, bend @ bend - 2 * noise)
+    first, second = np.arctan2(np.sqrt(squared), legs)
+    return np.cos(first - second) / max(np.cos(first + second), 0.2), squared > 2 * (windows[1] @ bend).std()
 
 
 def _unrounded(points: np.ndarray, generator: np.random.Generator) -> np.ndarray:

@@ -40,4 +40,4 @@ class Job(NamedTuple):
     def _tree(self, rows: int) -> float:
         if self.engine == "r":
             return 8e-8 * rows**2
-        return (1e-5 * rows + 4e-10 * rows**2) * (self.ratios + 10) / 29 / thread_count()
+        return (1e-5 * rows + 3e-10 * rows**2) * (self.ratios + 10) / 29 / thread_count()

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pychem import populations, stats
 from pychem.core import progress
+from pychem.core.errors import InputError
 from pychem.populations.ages import FEWEST_AGES, YOUNGEST, log_ages
 from pychem.populations.stability import Evidence
 from pychem.studies.populations.sample import has_ages, ordering
@@ -81,11 +82,11 @@ def analysed(evidence: Evidence, subsample: int, generator: np.random.Generator)
         skipped.append("Clustering in two dimensions: there are no more than two to begin with.")
     else:
         embeddings["PCA"] = components.x[shown, :2]
-        if len(shown) > ISOMAP_NEIGHBOURS:
-            with progress.step("Finding the Isomap", len(shown), "stars"):
-                embeddings["Isomap"] = stats.isomap(hierarchy.points[shown], ISOMAP_NEIGHBOURS)
-        else:
-            skipped.append(f"Isomap: it needs more than {ISOMAP_NEIGHBOURS} stars.")
+        with progress.step("Finding the Isomap", len(shown), "stars"):
+            try:
+                embeddings["Isomap"] = stats.isomap(hierarchy.points[shown], min(ISOMAP_NEIGHBOURS, len(shown) - 1))
+            except InputError as error:  # One wild star is no reason to lose the whole study.
+                skipped.append(f"Isomap: {error}")
     embedded = {name: _two_like(cuts[2].groups[shown], each, hierarchy.backend) for name, each in embeddings.items()}
 
     high_alpha = populations.high_alpha(stars) if "[Mg/Fe]" in stars and "[Fe/H]" in stars else None
