@@ -25,7 +25,8 @@ def write_survey(n, path):
         values[rows] = pool.mean(axis=0) + blend / np.sqrt(2)
     errors = found.errors.astype(np.float32)[first]
     values += rng.normal(0, 0.1 * errors)  # No two stars are then the same.
-    Table([*values.T, *errors.T], names=[*found.labels, *(f"e_{label}" for label in found.labels)]).write(path)
+    names = [label.strip("[]").replace(" ", "").replace("/", "_").upper() for label in found.labels]
+    Table([*values.T, *errors.T], names=[*names, *(f"{name}_ERR" for name in names)]).write(path)
 
 
 def rows(sizes=(200, None, 100_000)):

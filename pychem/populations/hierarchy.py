@@ -272,6 +272,8 @@ def subsample_size(asked: int | None, n_stars: int, whole: int = SUBSAMPLE) -> i
 def star_table(stars: catalog.Catalog, labels: Iterable[str], results: dict[str, np.ndarray]) -> pd.DataFrame:
     """Each star's id and row, these results, and then its coordinates and abundances."""
     table = stars.result_columns(labels)
+    # Else a survey's single precision prints as 17 digits, which doubles a large file.
+    table = table.round({name: 7 for name in table if name.endswith("]")})
     return pd.concat([table.iloc[:, :2], pd.DataFrame(results), table.iloc[:, 2:]], axis=1)
 
 

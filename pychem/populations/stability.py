@@ -170,9 +170,9 @@ class Evidence:
 
         Groups that are no cut of the tree first show at some depth, which varies by redraw. They get up to twice that.
         """
-        k, tree = groups.max(), self.hierarchy.tree
+        k, tree = int(groups.max()), self.hierarchy.tree
         changes = np.flatnonzero(np.diff(groups[tree.order - 1])) + 1
-        needed = 2 + np.flatnonzero(np.isin(tree.spans[::-1, 1], changes)).max()
+        needed = 2 + int(np.flatnonzero(np.isin(tree.spans[::-1, 1], changes)).max())
         depths = (k, k + 1) if needed == k else (k, needed, 2 * needed)
         return (map(top.cut, depths) for top in self.trees)
 

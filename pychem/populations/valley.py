@@ -78,7 +78,7 @@ def _count(points: np.ndarray, in_second: np.ndarray, chooses: np.ndarray) -> tu
     """The other stars in each of the windows that some stars choose, and how much curvature crowds the peaks."""
     found = [_windows(points, chooses, *each) for each in _directions(points[chooses], in_second[chooses])]
     best = max(found, key=lambda each: each.score)
-    counts = [np.count_nonzero(each & ~chooses) for each in best.inside]
+    counts = [int(np.count_nonzero(each & ~chooses)) for each in best.inside]
     return counts, _crowding([points[each] for each in best.inside], best.whitening)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -124,7 +124,7 @@ def gap_statistic(
     points, k_max = finite_array("x", x, 2), count("k_max", k_max)
     if space not in get_args(ReferenceSpace):
         raise InputError(f'space must be "pca" or "original", not {space!r}.')
-    sources: Sequence[np.ndarray | np.random.Generator]
+    sources: Sequence[Any]
     if isinstance(references, Sequence) or np.ndim(references):
         sources = [finite_array("A reference", each, 2) for each in references]  # type: ignore[union-attr]
     else:

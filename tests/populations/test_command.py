@@ -43,7 +43,7 @@ def test_the_tables_carry_the_stars_and_the_scores_their_chance_levels(command, 
     assert summary["origins"]["adjusted_rand_index"] == 1
     assert abs(summary["origins"]["chance"]["adjusted_rand_index"]) < 0.02
     assert groups.columns[:4].tolist() == ["id", "row", "group", "probability"]
-    np.testing.assert_allclose(groups[["ra", "[Si/Ca]"]].T, [stars["ra"], stars["si_fe"] - stars["ca_fe"]], atol=1e-9)
+    np.testing.assert_allclose(groups[["ra", "[Si/Ca]"]].T, [stars["ra"], stars["si_fe"] - stars["ca_fe"]], atol=1e-7)
     assert assigned[["group", "ra"]].equals(groups[["group", "ra"]][:6])
 
 

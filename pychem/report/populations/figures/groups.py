@@ -132,7 +132,7 @@ def _name_groups(ax: Axes, found: Stability, in_order: np.ndarray, room: float) 
     rising = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
     for group, place in zip(order, rising.clip(room / 2, 1 - room / 2 - packed[-1]) + packed, strict=True):
         text = f"{group + 1}\n{found.jaccard[group]:.2f}" + "\nholds" * bool(found.stable[group])
-        look = {"color": style.colour(group), "transform": ax.transAxes, "clip_on": False}
+        look: dict[str, Any] = {"color": style.colour(group), "transform": ax.transAxes, "clip_on": False}
         ax.add_line(Line2D([middles[group], place], [0, -0.05], linewidth=0.8, **look))
         ax.text(place, -0.06, text if found.k > 1 else "One group", ha="center", va="top", fontsize=8, **look)
     ax.set_xlabel("Group, and its stability" if found.k > 1 else "")
