@@ -69,9 +69,8 @@ SINGLE = {
         dict(zip(RATIOS, rng.normal(0, 0.12, (2, n)).round(1), strict=False))
     ),
     "mw-fid, even in time, 0.05 dex": lambda n, rng: milky_way(n, rng, errors=0.05),
-    "mw-fid, even in time, 0.02 dex": lambda n, rng: milky_way(n, rng, errors=0.02),
     "mw-fid, surviving stars, 0.05 dex": lambda n, rng: milky_way(n, rng, errors=0.05, sampling="survivors"),
-    "mw-fid, surviving stars, 0.01 dex": lambda n, rng: milky_way(n, rng, errors=0.01, sampling="survivors"),
+    "mw-fid, surviving stars, 0.02 dex": lambda n, rng: milky_way(n, rng, errors=0.02, sampling="survivors"),
 }
 SEVERAL = {
     "Two groups 4 σ apart, 50:50": (2, functools.partial(blobs, (1, 1), 4)),
@@ -88,22 +87,28 @@ def table(header, rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
-def find(stars, rng, elements=None):
-    return populations.find_groups(populations.ward(stars, elements, backend="python"), redraws=20, rng=rng)
+def find(stars, rng, within=None):
+    stars, labels = study.sample.selected(stars, None, within, None, False)
+    return populations.find_groups(populations.ward(stars, labels, backend="python"), redraws=20, rng=rng)
 
 
-def how_often(k, make, rng):
-    return [sum(find(make(n, rng), rng).k == k for _ in range(TRIALS)) for n in SIZES]
+def how_often(k, make, rng, within="auto", trials=TRIALS):
+    """With the command's own cuts."""
+    return [sum(find(make(n, rng), rng, within).k == k for _ in range(trials)) for n in SIZES]
 
 
 def single(rng):
     rows = ([name, *how_often(1, make, rng)] for name, make in SINGLE.items())
     table([f"One group, of {TRIALS} samples", *(f"{n:,} stars" for n in SIZES)], rows)
+    print(
+        "| The same, with `--keep-outliers` |",
+        *(f"{each} |" for each in how_often(1, [*SINGLE.values()][-1], rng, None)),
+    )
 
 
 def several(rng):
-    rows = ([name, *how_often(k, make, rng)] for name, (k, make) in SEVERAL.items())
-    table([f"The right number, of {TRIALS} samples", *(f"{n:,} stars" for n in SIZES)], rows)
+    rows = ([name, *how_often(k, make, rng, trials=10)] for name, (k, make) in SEVERAL.items())
+    table(["The right number, of 10 samples", *(f"{n:,} stars" for n in SIZES)], rows)
 
 
 def read(name):

@@ -168,12 +168,12 @@ class Evidence:
     def _cuts_like(self, groups: np.ndarray) -> Iterable[Iterable[np.ndarray]]:
         """Each redrawn tree, cut into as many groups and then one more: an outlier or a near tie may take a split.
 
-        Groups that are no cut of the tree first show at some depth, which varies by redraw. They get up to twice that.
+        Groups that are no cut of the tree first show at some depth, which varies by redraw. They get twice that.
         """
         k, tree = int(groups.max()), self.hierarchy.tree
         changes = np.flatnonzero(np.diff(groups[tree.order - 1])) + 1
         needed = 2 + int(np.flatnonzero(np.isin(tree.spans[::-1, 1], changes)).max())
-        depths = (k, k + 1) if needed == k else (k, needed, 2 * needed)
+        depths = (k, k + 1) if needed == k else (2 * needed,)
         return (map(top.cut, depths) for top in self.trees)
 
     def valley_p(self, groups: np.ndarray) -> np.ndarray:
