@@ -15,14 +15,14 @@ from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
 from pychem.core.tasks import chunks, results_of
 from pychem.gce.grid import Grid
-from pychem.gce.integrator.layout import INFLOW, LEDGER, OVERDRAWN
+from pychem.gce.integrator.layout import LEDGER
 from pychem.gce.model import Model
 from pychem.gce.returns import Tables
-from pychem.gce.schedule import YEARS_PER_GYR, schedule_of, stop_stars
-from pychem.gce.steps import SCHEMES, Steps, steps_for
+from pychem.gce.rows import Rows
+from pychem.gce.schedule import YEARS_PER_GYR
+from pychem.gce.steps import SCHEMES
 from pychem.gce.track import DEFAULT_END, SERIES, Track, Tracks
 from pychem.gce.yields.choice import YieldSet, tracked_elements, yield_set
-from pychem.gce.zone import Zone, tables_of
 
 #: Time goes as the square of the steps; this many take a few seconds a model.
 MAX_STEPS = 50_000
@@ -159,17 +159,15 @@ class Settings:
 def _evolve_part(
     run: Settings, seed: int, by_name: bool, models: list[tuple[int, Any, Model]]
 ) -> dict[str, np.ndarray]:
-    shape, zone = (len(models), len(run.time)), None
+    shape, rows = (len(models), len(run.time)), Rows(run.time, run.dt, run.elements, run.stepwise)
     ledger, ratios = np.empty((len(LEDGER), *shape)), np.empty((*shape, len(run.elements)))
     alive, times = np.empty(shape), np.empty((2, len(models)))
     for k, (row, name, model) in enumerate(models):
         try:
             model = model.replace(**run.changes) if run.changes else model
-            steps = _steps(model, run)
-            tables = tables_of(model, run.elements, steps)
-            zone = zone if zone and zone.tables is tables else Zone(tables)
-            generator = np.random.default_rng([seed, row]) if model.poisson else None
-            _evolve_one(model, run, zone, generator, ledger[:, k], ratios[k])
+            tables = rows.fill(
+                model, np.random.default_rng([seed, row]) if model.poisson else None, ledger[:, k], ratios[k]
+            )
         except InputError as error:
             raise InputError(f"Model {name}: {error}" if by_name else str(error)) from None
         end = min(model.end_time or np.inf, run.time[-1])
@@ -190,59 +188,11 @@ def _evolve_part(
     )
 
 
-def _steps(model: Model, run: Settings) -> Steps:
-    if run.stepwise or model.poisson:  # Drawn stars die in steps of their own, which cannot be merged.
-        return steps_for(run.dt, len(run.time), 0, 0, run.stepwise)
-    return steps_for(run.dt, len(run.time), 0, 3, False)
-
-
-def _evolve_one(
-    model: Model, run: Settings, zone: Zone, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray
-) -> None:
-    steps, status = zone.tables.steps, np.zeros(1, np.int64)
-    schedule = schedule_of(model, 1, steps, len(steps.widths), run.time)
-    if not (model.gas_mass or model.warm_mass or schedule[0, INFLOW].any()):
-        raise InputError("There is no gas: gas_mass is zero and none flows in.")
-    if run.stepwise and (model.warm_share or model.warm_mass) and run.dt > model.cooling_time:
-        raise InputError(f"dt must be at most the cooling time, {model.cooling_time:g} Gyr.")
-    if model.end_time and model.end_time < run.time[-1]:
-        stop_stars(schedule, steps, model.end_time, np.inf)
-    result = zone.run(model, np.inf, schedule, status, generator)
-    if status[0] == OVERDRAWN:
-        raise InputError(_overdrawn(model, steps, *result.overdrawn))
-    if status[0]:
-        raise InputError("The masses overflow. Check the parameters' units.")
-    first, last = _rows(steps, run.dt, len(run.time))
-    ledger[:2], ledger[2:] = result.ledger[0, :2, last].T, np.add.reduceat(result.ledger[0, 2:], first, axis=1)
-    np.multiply(result.ratios[0].take(last, axis=0), zone.tables.per_solar, out=out)
-
-
-@functools.lru_cache(maxsize=32)
-def _rows(steps: Steps, dt: float, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first and the last of the integrator's steps in each row of a track."""
-    starts = steps.edges.searchsorted(dt * np.arange(count + 1) - steps.widths[0] / 2)
-    return starts[:-1], starts[1:] - 1
-
-
 @functools.lru_cache(maxsize=32)
 def _alive(tables: Tables, start_age: float, dt: float, count: int) -> np.ndarray:
     """How many stars of each solar mass formed in each row are alive today."""
     born = dt * (np.arange(count) + (0 if tables.steps.stepwise else 0.5))
     return tables.stars.alive_at(start_age - born[::-1])[::-1]
-
-
-def _overdrawn(model: Model, steps: Steps, step: int, used: float) -> str:
-    problem = (
-        f"Star formation and outflow would use {used:.3g} times the gas in the step to {steps.edges[step + 1]:g} Gyr."
-    )
-    if model.sfh is not None:
-        return f"{problem} Lower sfh or eta, or supply more gas."
-    if not steps.stepwise:
-        return f"{problem} The gas is too little for the stars that were drawn. Supply more, or turn off poisson."
-    return (
-        f"{problem} Use the converged scheme, lower nu (it is per year) or eta, or take steps shorter than "
-        f"dt = {steps.longest / used:.3g} Gyr."
-    )
 
 
 def _step_ends(end_time: float, dt: float) -> np.ndarray:

@@ -92,6 +92,6 @@ class Steps:
 
 
 @functools.lru_cache(maxsize=64)
-def steps_for(dt: float, rows: int, splits: int, halvings: int, stepwise: bool) -> Steps:
+def steps_for(dt: float, rows: int, splits: int, graded: bool, stepwise: bool) -> Steps:
     """Steps for a track of ``rows`` of ``dt`` Gyr, each halved ``splits`` times. Models share the one object."""
-    return Steps(dt / 2**splits, rows << splits, halvings, 32 << splits, stepwise)
+    return Steps(dt / 2**splits, rows << splits, (3 + (splits > 0)) * graded, 32 << splits, stepwise)

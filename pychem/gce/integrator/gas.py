@@ -67,11 +67,13 @@ def gather_sources(rules: np.ndarray, state: np.ndarray, cooling: Shares, x_warm
     The ejecta's tilt comes from the step before, than which this one is ``growth`` times as long. 0 gives no tilt.
     """
     width, warm_share = state.shape[1], rules[WARM_SHARE]
-    direct, slope = max(1 - rules[EJECTA_LOSS] - warm_share, 0.0), growth / (1 + growth)
+    direct, slope = max(1 - rules[EJECTA_LOSS] - warm_share, 0.0), 2 * growth / (1 + growth)
     for column in range(0, width, LANES):
         # Net yields assume a star's make-up, and may destroy more of an element than ours were born with.
         ejecta = maximum(load(state, RETURNED * width + column), 0.0) * load(state, IS_GAS * width + column)
-        tilt = multiply_add(load(state, EJECTA * width + column), -growth, ejecta) * slope
+        # A rise is continued as a line, and a fall more nearly as an exponential.
+        before = load(state, EJECTA * width + column) * growth
+        tilt = (ejecta - before) * slope * (ejecta / (ejecta + maximum(before, ejecta) + 1e-300))
         tilt = maximum(tilt, ejecta * -1.0)
         source, source_tilt = ejecta * direct, tilt * direct
         if x_warm:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pychem.core.jit import helper
+from pychem.core.jit import helper, unsigned
 from pychem.core.simd import LANES, load, multiply_add, splat, store
 from pychem.gce.integrator.layout import AGB, HYDROGEN, METALS, RETURNED, TOTAL, TYPE_IA, USED, Past, Returns
 
@@ -29,10 +29,12 @@ def record_birth(returns: Returns, past: Past, slot: int, formed: float) -> None
     state, nodes, width = past.state, returns.metallicities, past.state.shape[1]
     hydrogen, mass = state[USED, HYDROGEN], state[USED, TOTAL]
     metallicity = min(max(state[USED, METALS] / hydrogen if hydrogen > 0 else 0.0, nodes[0]), nodes[-1])
-    node = 0
-    while nodes[node + 1] < metallicity:
+    node = past.node[slot - 1] if slot else 0
+    while nodes[unsigned(node + 1)] < metallicity:
         node += 1
-    upper = formed * (metallicity - nodes[node]) / (nodes[node + 1] - nodes[node])
+    while nodes[unsigned(node)] > metallicity:
+        node -= 1
+    upper = formed * (metallicity - nodes[unsigned(node)]) / (nodes[unsigned(node + 1)] - nodes[unsigned(node)])
     past.node[slot], past.lower[slot], past.upper[slot] = node, formed - upper, upper
     per_mass = 1 / mass if mass > 1e-290 else 0.0
     for column in range(0, width, LANES):
@@ -55,11 +57,12 @@ def merge_pairs(returns: Returns, past: Past, count: int) -> None:
 def _plus_return(total, returns: Returns, past: Past, born: int, group: int, lag: int):  # type: ignore[no-untyped-def]
     """A vector of columns, plus what the stars of one slot return to them at one lag."""
     n_groups, n_nodes, n_lags, _ = past.made.shape
-    lower, upper, row = past.lower[born], past.upper[born], past.node[born] * n_lags + lag
-    recycled = returns.recycled.flat[row] * lower + returns.recycled.flat[row + n_lags] * upper
-    made = (group * n_nodes * n_lags + row) * LANES
-    part = multiply_add(load(past.composition, (born * n_groups + group) * LANES), recycled, total)
-    return multiply_add(load(past.made, made + n_lags * LANES), upper, multiply_add(load(past.made, made), lower, part))
+    node, lower, upper = past.node[unsigned(born)], past.lower[unsigned(born)], past.upper[unsigned(born)]
+    recycled = returns.recycled[unsigned(node), unsigned(lag)] * lower
+    recycled += returns.recycled[unsigned(node + 1), unsigned(lag)] * upper
+    low = ((group * n_nodes + node) * n_lags + lag) * LANES
+    total = _between(total, past.made, low, low + n_lags * LANES, 0, lower, upper)
+    return multiply_add(load(past.composition, (born * n_groups + group) * LANES), recycled, total)
 
 
 @helper
@@ -69,21 +72,28 @@ def open_block(returns: Returns, past: Past, first: int, first_lag: int) -> None
     Four steps are summed at once, in registers, so that each slot of births is read once for the four.
     """
     n_groups, n_nodes, n_lags, _ = past.made.shape
-    width, mixed = n_groups * LANES, past.state[RETURNED]
+    width, mixed = n_groups * LANES, past.mixed
+    for born in range(first):
+        row = past.node[born] * n_lags + first_lag + first - born
+        low_part = load(returns.recycled, row) * past.lower[born]
+        store(mixed, born * LANES, multiply_add(load(returns.recycled, row + n_lags), past.upper[born], low_part))
     for group in range(n_groups):
         for ahead in range(0, LANES, 4):
             a = b = c = d = splat(0.0)
             for born in range(first):
-                lower, upper = past.lower[born], past.upper[born]
-                row = past.node[born] * n_lags + first_lag + first - born
-                store(mixed, 0, load(returns.recycled, row) * lower + load(returns.recycled, row + n_lags) * upper)
+                lower, upper, at = (
+                    past.lower[unsigned(born)],
+                    past.upper[unsigned(born)],
+                    unsigned(born * LANES + ahead),
+                )
+                row = past.node[unsigned(born)] * n_lags + first_lag + first - born
                 kept = load(past.composition, born * width + group * LANES)
                 low = (group * n_nodes * n_lags + row + ahead) * LANES
                 high = low + n_lags * LANES
-                a = multiply_add(kept, mixed[ahead], _between(a, past.made, low, high, 0, lower, upper))
-                b = multiply_add(kept, mixed[ahead + 1], _between(b, past.made, low, high, 1, lower, upper))
-                c = multiply_add(kept, mixed[ahead + 2], _between(c, past.made, low, high, 2, lower, upper))
-                d = multiply_add(kept, mixed[ahead + 3], _between(d, past.made, low, high, 3, lower, upper))
+                a = multiply_add(kept, mixed[at], _between(a, past.made, low, high, 0, lower, upper))
+                b = multiply_add(kept, mixed[at + unsigned(1)], _between(b, past.made, low, high, 1, lower, upper))
+                c = multiply_add(kept, mixed[at + unsigned(2)], _between(c, past.made, low, high, 2, lower, upper))
+                d = multiply_add(kept, mixed[at + unsigned(3)], _between(d, past.made, low, high, 3, lower, upper))
             due = ahead * width + group * LANES
             store(past.due, due, a)
             store(past.due, due + width, b)

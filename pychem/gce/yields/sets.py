@@ -17,13 +17,21 @@ from pychem.gce.yields import interpolation
 from pychem.gce.yields.files import LAYOUTS, read_tables
 from pychem.gce.yields.tables import CITATIONS, OWN, YieldTable
 
-_SETS: dict[str, dict[str, str]] = {"andrews17": {}}
+_MODERN = {"type_ia": "seitenzahl13", "solar": "asplund2009"}
+_SETS: dict[str, dict[str, str]] = {
+    "andrews17": {},
+    "nomoto13": {"massive_stars": "nomoto13", "agb_stars": "karakas16"} | _MODERN,
+    **{
+        name: {"massive_stars": name, "agb_stars": "cristallo15"} | _MODERN
+        for name in ("limongi18-v0", "limongi18-v150", "limongi18-v300")
+    },
+}
 #: The named sets, each with its departures from the defaults of `Yields`.
 YIELD_SETS = MappingProxyType({name: MappingProxyType(tables) for name, tables in _SETS.items()})
 
 #: The channels that make most of the Sun's share of each element. Cosmic rays and the Big Bang make Li, Be and B.
 _SYMBOLS = list(ATOMIC_WEIGHT)
-_MOSTLY_S = ("Rb", "Sr", "Y", "Zr", "Nb", "Mo", "Sn", "Ba", "La", "Ce", "Pr", "Nd", "W", "Hg", "Tl", "Pb")
+_MOSTLY_S = ("Sr", "Y", "Zr", "Nb", "Mo", "Sn", "Ba", "La", "Ce", "Pr", "Nd", "W", "Hg", "Tl", "Pb")
 MAIN_SOURCES = (
     dict.fromkeys(_SYMBOLS[_SYMBOLS.index("As") :], ("r_process",))
     | dict.fromkeys(["He", *_SYMBOLS[_SYMBOLS.index("C") : _SYMBOLS.index("As")]], ("massive_stars",))

@@ -1,0 +1,106 @@
+"""One model's track at evenly spaced times, from steps as short as it takes to converge."""
+
+import functools
+import math
+
+import numpy as np
+
+from pychem.core.errors import InputError
+from pychem.gce.integrator.layout import FORMED, GAS_LEFT, INFLOW, LEDGER, OVERDRAWN
+from pychem.gce.model import Model
+from pychem.gce.returns import Tables
+from pychem.gce.schedule import schedule_of, stop_stars
+from pychem.gce.steps import Steps, steps_for
+from pychem.gce.zone import Zone, tables_of
+
+#: No step of the converged scheme is longer, in Gyr.
+LONGEST_STEP = 0.032
+#: Steps are halved no further once there are this many, or they are this short in Gyr.
+MOST_STEPS, SHORTEST_STEP = 6400, 0.002
+#: The shares of the gas used in a step below which a model is converged: always, and if its track is smooth.
+SLOW, BRISK = 0.25, 0.5
+#: From each time in Gyr on, the change in dex, between one halving and the next, at which halving stops.
+TOLERANCES = {0.3: 0.012, 1.0: 0.003}
+
+
+class Rows:
+    """Scratch space for evolving models to the same ``time``, one after another on one thread."""
+
+    def __init__(self, time: np.ndarray, dt: float, elements: tuple[str, ...], stepwise: bool) -> None:
+        self.time, self.dt, self.elements, self.stepwise = time, dt, elements, stepwise
+        self._zones: dict[int, Zone] = {}
+        self._allowed = np.full((len(time), 1), np.inf)
+        for start, dex in TOLERANCES.items():
+            self._allowed[time > start - 1e-9] = 10**dex - 1
+
+    def fill(self, model: Model, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray) -> Tables:
+        """Fill ``ledger``, and ``out`` with the abundances over the Sun's.
+
+        A galaxy that uses its gas within a few steps follows every kink in what its stars return. Its steps are halved
+        until that changes little.
+        """
+        if self.stepwise or generator:
+            return self._once(model, 0, generator, ledger, out)
+        splits = max(math.ceil(math.log2(self.dt / LONGEST_STEP)), 0)
+        tables = self._once(model, splits, None, ledger, out)
+        with np.errstate(all="ignore"):  # An element or the gas may be absent, and NaN passes no test.
+            used = np.fmax.reduce((ledger[FORMED] + ledger[LEDGER.index("expelled")]) / ledger[GAS_LEFT]) / 2**splits
+            if used <= SLOW or (used <= BRISK and not self._differ(out[:-2] * out[2:], out[1:-1] ** 2, slice(1, -1))):
+                return tables
+            while len(self.time) << splits < MOST_STEPS and self.dt / 2**splits > SHORTEST_STEP:
+                coarser, splits = out.copy(), splits + 1
+                tables = self._once(model, splits, None, ledger, out)
+                if not self._differ(coarser, out, slice(None)):
+                    break
+        return tables
+
+    def _differ(self, these: np.ndarray, those: np.ndarray, rows: slice) -> bool:
+        return bool((np.abs(these - those) > self._allowed[rows] * those).any())
+
+    def _once(
+        self, model: Model, splits: int, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray
+    ) -> Tables:
+        # Drawn stars die in steps of their own, which cannot be merged, so those steps are all equal.
+        steps = steps_for(self.dt, len(self.time), splits, not (self.stepwise or generator), self.stepwise)
+        tables, status = tables_of(model, self.elements, steps), np.zeros(1, np.int64)
+        if splits not in self._zones or self._zones[splits].tables is not tables:
+            self._zones[splits] = Zone(tables)
+        schedule = schedule_of(model, 1, steps, len(steps.widths), self.time)
+        if not (model.gas_mass or model.warm_mass or schedule[0, INFLOW].any()):
+            raise InputError("There is no gas: gas_mass is zero and none flows in.")
+        if self.stepwise and (model.warm_share or model.warm_mass) and self.dt > model.cooling_time:
+            raise InputError(f"dt must be at most the cooling time, {model.cooling_time:g} Gyr.")
+        if model.end_time and model.end_time < self.time[-1]:
+            stop_stars(schedule, steps, model.end_time + 1e-9, np.inf)
+        result = self._zones[splits].run(model, np.inf, schedule, status, generator)
+        if status[0] == OVERDRAWN:
+            raise InputError(_overdrawn(model, steps, *result.overdrawn))
+        if status[0]:
+            raise InputError("The masses overflow. Check the parameters' units.")
+        first, last = _rows(steps, self.dt, len(self.time))
+        result.ledger[0, :FORMED].take(last, axis=1, out=ledger[:FORMED], mode="clip")
+        np.add.reduceat(result.ledger[0, FORMED:], first, axis=1, out=ledger[FORMED:])
+        result.ratios[0].take(last, axis=0, out=out, mode="clip")
+        out *= tables.per_solar
+        return tables
+
+
+@functools.lru_cache(maxsize=32)
+def _rows(steps: Steps, dt: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last of the integrator's steps in each row of a track."""
+    starts = steps.edges.searchsorted(dt * np.arange(count + 1) - steps.widths[0] / 2)
+    return starts[:-1], starts[1:] - 1
+
+
+def _overdrawn(model: Model, steps: Steps, step: int, used: float) -> str:
+    problem = (
+        f"Star formation and outflow would use {used:.3g} times the gas in the step to {steps.edges[step + 1]:g} Gyr."
+    )
+    if model.sfh is not None:
+        return f"{problem} Lower sfh or eta, or supply more gas."
+    if not steps.stepwise:
+        return f"{problem} The gas is too little for the stars that were drawn. Supply more, or turn off poisson."
+    return (
+        f"{problem} Use the converged scheme, lower nu (it is per year) or eta, or take steps shorter than "
+        f"dt = {steps.longest / used:.3g} Gyr."
+    )
