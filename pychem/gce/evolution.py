@@ -27,6 +27,7 @@ from pychem.gce.yields.choice import YieldSet, tracked_elements, yield_set
 #: Time goes as the square of the steps; this many take a few seconds a model.
 MAX_STEPS = 50_000
 DEFAULT_DT = 0.03
+Arrays = dict[str, np.ndarray]
 Scheme = Literal["converged", "flexce"]
 
 
@@ -102,23 +103,25 @@ def evolve(  # type: ignore[misc]
         models = [models]
     named: Mapping[Any, Model] = models if isinstance(models, Mapping) else dict(enumerate(models))  # type: ignore[arg-type]
     run = Settings.of(named, end_time, dt, elements, yields, scheme)
-    shape = (len(named), len(run.time))
-    size = 8 * math.prod(shape) * (len(run.elements) + len(SERIES))
+    size = 8 * len(named) * len(run.time) * (len(run.elements) + len(SERIES))
     require_memory(size, f"Evolving {len(named):,} models", "Evolve them in parts, as `pychem histories` does.")
-    series = {name: np.empty(shape) for name in SERIES} | {
-        name: np.empty(shape[0]) for name in ("end_time", "start_age")
-    }
-    tracks = Tracks(run.elements, run.time, np.empty((*shape, len(run.elements))), **series, names=tuple(named))
-
-    parts = chunks(len(named), 1 + 5_000_000 // len(run.time) ** 2)
+    arrays, names = _allocate(run, len(named)), tuple(named)
+    parts = chunks(len(named), 1 + 10_000_000 // len(run.time) ** 2)
     work = functools.partial(_evolve_part, run, int(np.random.default_rng(rng).integers(2**63)), len(named) > 1)
     tasks = (
-        [(row, tracks.names[row], named[tracks.names[row]]) for row in range(part.start, part.stop)] for part in parts
+        (
+            [(row, names[row], named[names[row]]) for row in range(part.start, part.stop)],
+            None
+            if executor
+            else {name: values[part] for name, values in arrays.items()},  # Threads fill them in place.
+        )
+        for part in parts
     )
-    for part, arrays in zip(parts, results_of(work, tasks, executor), strict=True):
-        for name, values in arrays.items():
-            getattr(tracks, name)[part] = values
+    for part, filled in zip(parts, results_of(work, tasks, executor), strict=True):
+        for name in filled if executor else ():
+            arrays[name][part] = filled[name]
         progress.advance("models", part.stop - part.start)
+    tracks = Tracks(run.elements, run.time, **arrays, names=names)
     return tracks[0] if single else tracks
 
 
@@ -156,36 +159,37 @@ class Settings:
         return cls(_step_ends(end, dt), dt, tracked, scheme == "flexce", changes)
 
 
+def _allocate(run: Settings, count: int) -> Arrays:
+    series = dict(zip(SERIES, np.empty((len(SERIES), count, len(run.time))), strict=True))
+    times = {"end_time": np.empty(count), "start_age": np.empty(count)}
+    return {"abundances": np.empty((count, len(run.time), len(run.elements)))} | series | times
+
+
 def _evolve_part(
-    run: Settings, seed: int, by_name: bool, models: list[tuple[int, Any, Model]]
-) -> dict[str, np.ndarray]:
-    shape, rows = (len(models), len(run.time)), Rows(run.time, run.dt, run.elements, run.stepwise)
-    ledger, ratios = np.empty((len(LEDGER), *shape)), np.empty((*shape, len(run.elements)))
-    alive, times = np.empty(shape), np.empty((2, len(models)))
+    run: Settings, seed: int, by_name: bool, task: tuple[list[tuple[int, Any, Model]], Arrays | None]
+) -> Arrays:
+    models, arrays = task[0], task[1] or _allocate(run, len(task[0]))
+    rows, ledger = Rows(run.time, run.dt, run.elements, run.stepwise), np.empty((len(LEDGER), len(run.time)))
+    gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger
     for k, (row, name, model) in enumerate(models):
+        ratios = arrays["abundances"][k]
         try:
             model = model.replace(**run.changes) if run.changes else model
-            tables = rows.fill(
-                model, np.random.default_rng([seed, row]) if model.poisson else None, ledger[:, k], ratios[k]
-            )
+            tables = rows.fill(model, np.random.default_rng([seed, row]) if model.poisson else None, ledger, ratios)
         except InputError as error:
             raise InputError(f"Model {name}: {error}" if by_name else str(error)) from None
+        with np.errstate(divide="ignore"):
+            np.log(ratios, out=ratios)
+        ratios *= 1 / math.log(10)
         end = min(model.end_time or np.inf, run.time[-1])
-        times[:, k] = end, model.start_age or end
-        alive[k] = _alive(tables, times[1, k], run.dt, len(run.time))
-
-    with np.errstate(divide="ignore"):
-        np.log(ratios, out=ratios)
-    ratios *= 1 / math.log(10)
-    gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger
-    totals = {"stellar_mass": formed - died, "remnant_mass": remnants}
-    totals |= {"accreted_mass": accreted, "expelled_mass": expelled}
-    now = {"gas_mass": gas_mass, "warm_mass": warm_mass, "n_ia": n_ia, "sfr": formed / (run.dt * YEARS_PER_GYR)}
-    return (
-        {"abundances": ratios, "survivors": formed * alive, "end_time": times[0], "start_age": times[1]}
-        | now
-        | {name: each.cumsum(axis=1) for name, each in totals.items()}
-    )
+        now = {"gas_mass": gas_mass, "warm_mass": warm_mass, "n_ia": n_ia, "sfr": formed / (run.dt * YEARS_PER_GYR)}
+        now |= {"survivors": formed * _alive(tables, model.start_age or end, run.dt, len(run.time))}
+        for key, values in (now | {"end_time": end, "start_age": model.start_age or end}).items():
+            arrays[key][k] = values
+        totals = {"stellar": formed - died, "remnant": remnants, "accreted": accreted, "expelled": expelled}
+        for key, values in totals.items():
+            values.cumsum(out=arrays[f"{key}_mass"][k])
+    return arrays
 
 
 @functools.lru_cache(maxsize=32)

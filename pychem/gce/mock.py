@@ -1,8 +1,8 @@
 """Mock surveys: stars drawn from the histories of one or more galaxies, and their measurement errors."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -19,15 +19,15 @@ EARLIEST = 0.1
 
 
 def mock_stars(
-    tracks: Track | Mapping[Hashable, Track],
+    tracks: Track | Mapping[Any, Track],
     n_stars: int,
     *,
-    shares: Mapping[Hashable, float] | None = None,
+    shares: Mapping[Any, float] | None = None,
     errors: float | Mapping[str, float] = 0.0,
     iron_error: float | None = None,
     age_error: float = 0.0,
     sampling: Sampling = "time",
-    quench: float | Mapping[Hashable, float] | None = None,
+    quench: float | Mapping[Any, float] | None = None,
     rng: Seed = None,
 ) -> catalog.Catalog:
     """Draw a catalogue of stars, born at any time, from one or more histories.

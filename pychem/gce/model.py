@@ -149,10 +149,7 @@ class Model:
             raise InputError("pause must be two times, the start and the end.")
         if self.inflow_pattern not in PATTERNS:
             raise InputError(f"inflow_pattern must be one of {', '.join(PATTERNS)}, not {self.inflow_pattern!r}.")
-        if (
-            not callable(self.nu)
-            and max(self.nu if isinstance(self.nu, tuple) else [self.nu], default=0) > MOST_EFFICIENT
-        ):
+        if not callable(nu := self.nu) and max(nu if isinstance(nu, tuple) else [nu], default=0) > MOST_EFFICIENT:
             raise InputError(f"nu is per year, and about 1e-9 in a disc. It cannot be more than {MOST_EFFICIENT:g}.")
         if self.inflow_metallicity > 10:
             raise InputError("inflow_metallicity is in units of the Sun's, and must be at most 10.")

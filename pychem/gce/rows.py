@@ -11,6 +11,7 @@ from pychem.gce.model import Model
 from pychem.gce.returns import Tables
 from pychem.gce.schedule import schedule_of, stop_stars
 from pychem.gce.steps import Steps, steps_for
+from pychem.gce.yields.sets import MOSTLY_S
 from pychem.gce.zone import Zone, tables_of
 
 #: No step of the converged scheme is longer, in Gyr.
@@ -19,6 +20,8 @@ LONGEST_STEP = 0.032
 MOST_STEPS, SHORTEST_STEP = 6400, 0.002
 #: The shares of the gas used in a step below which a model is converged: always, and if its track is smooth.
 SLOW, BRISK = 0.25, 0.5
+#: The s-process turns sharply with metallicity, which a step that forms this share of all stars does not resolve.
+BURST = 0.04
 #: From each time in Gyr on, the change in dex, between one halving and the next, at which halving stops.
 TOLERANCES = {0.3: 0.012, 1.0: 0.003}
 
@@ -29,6 +32,7 @@ class Rows:
     def __init__(self, time: np.ndarray, dt: float, elements: tuple[str, ...], stepwise: bool) -> None:
         self.time, self.dt, self.elements, self.stepwise = time, dt, elements, stepwise
         self._zones: dict[int, Zone] = {}
+        self._has_s_process = not set(MOSTLY_S).isdisjoint(elements)
         self._allowed = np.full((len(time), 1), np.inf)
         for start, dex in TOLERANCES.items():
             self._allowed[time > start - 1e-9] = 10**dex - 1
@@ -45,17 +49,19 @@ class Rows:
         tables = self._once(model, splits, None, ledger, out)
         with np.errstate(all="ignore"):  # An element or the gas may be absent, and NaN passes no test.
             used = np.fmax.reduce((ledger[FORMED] + ledger[LEDGER.index("expelled")]) / ledger[GAS_LEFT]) / 2**splits
-            if used <= SLOW or (used <= BRISK and not self._differ(out[:-2] * out[2:], out[1:-1] ** 2, slice(1, -1))):
+            burst = self._has_s_process and ledger[FORMED].max() > BURST * 2**splits * ledger[FORMED].sum()
+            if not burst and (used <= SLOW or (used <= BRISK and self._is_smooth(out))):
                 return tables
             while len(self.time) << splits < MOST_STEPS and self.dt / 2**splits > SHORTEST_STEP:
                 coarser, splits = out.copy(), splits + 1
                 tables = self._once(model, splits, None, ledger, out)
-                if not self._differ(coarser, out, slice(None)):
+                if not (np.abs(coarser - out) > self._allowed * out).any():
                     break
         return tables
 
-    def _differ(self, these: np.ndarray, those: np.ndarray, rows: slice) -> bool:
-        return bool((np.abs(these - those) > self._allowed[rows] * those).any())
+    def _is_smooth(self, out: np.ndarray) -> bool:
+        """A step errs by a fraction of the second difference of the track's logarithm."""
+        return not (np.abs(out[:-2] * out[2:] / out[1:-1] ** 2 - 1) > 4 * self._allowed[1:-1]).any()
 
     def _once(
         self, model: Model, splits: int, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray

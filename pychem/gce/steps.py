@@ -9,6 +9,8 @@ import numpy as np
 from pychem.core import simd
 
 SCHEMES = ("converged", "flexce")
+#: Stars born in this first time, or younger than it, keep their own steps, in Gyr.
+RESOLVED = 0.75
 #: Where Gauss's two-point rule samples a step.
 GAUSS = 0.5 + np.array([-1, 1]) / np.sqrt(12)
 
@@ -31,12 +33,15 @@ class Steps:
 
     @functools.cached_property
     def stages(self) -> np.ndarray:
-        """By stage: its first step and its end, both as times in units of its own step, and its tables' first row."""
+        """By stage: its first step and its end, both as times in units of its own step; its tables' first row; and
+        how many of the earliest and of the latest steps' stars must not be merged in threes."""
         rows, row = [], 0
         for stage in range(self.halvings + 1):
             first, last = self.per_stage // 2 if stage else 0, self.count << (self.halvings - stage)
             end = last if stage == self.halvings else min(last, self.per_stage)
-            rows.append((first, end, row))
+            rows.append(
+                (first, end, row, max(self.per_stage, round(RESOLVED / self.longest)) if self.halvings else end)
+            )
             row += simd.padded(end)
             if end == last:
                 break
@@ -53,7 +58,7 @@ class Steps:
         """Zero, and then the end of each step in Gyr."""
         ends = (
             step * np.arange(first + 1, end + 1)
-            for (first, end, _), (step, _) in zip(self.stages, self.lags, strict=True)
+            for (first, end, *_), (step, _) in zip(self.stages, self.lags, strict=True)
         )
         return np.round(np.concatenate([[0], *ends]), 12)
 

@@ -41,7 +41,6 @@ def test_constant_yields_agree_within_a_hundredth_of_a_dex(case, rows):
     track, births = gce.evolve(model, dt=0.05), gce.Batch(model, [], points=400)([[]])
     for k, element in enumerate(("O", "Fe")):
         for time, values in [(track.time, track.ratio(element)), (births.time[0], births.abundances[0, :, k])]:
-            print(abs(np.interp(rows["time"], time, values) - rows[f"[{element}/H]"]).max())
             np.testing.assert_allclose(np.interp(rows["time"], time, values), rows[f"[{element}/H]"], atol=0.01)
 
 

@@ -65,7 +65,8 @@ class Past(NamedTuple):
     upper: np.ndarray
     composition: np.ndarray
     drawn: np.ndarray  # By step: what stars beyond the mean numbers return.
-    mixed: np.ndarray  # By (slot, step in a block of LANES), flat: the mass that returns as it was born.
+    filled: np.ndarray  # The slots that hold stars.
+    mixed: np.ndarray  # By (filled slot, step in a block of LANES), flat: the mass that returns as it was born.
     made: np.ndarray  # The model's own sum of the channels.
     due: np.ndarray  # By (step in a block of LANES, column).
     state: np.ndarray  # By (one of the rows below, column).
@@ -80,6 +81,7 @@ class Past(NamedTuple):
             np.empty(slots),
             rows[:slots],
             rows[slots : 2 * slots],
+            np.empty(slots, np.int64),
             simd.aligned(slots * LANES),
             simd.aligned(*returns.made.shape[1:]),
             rows[2 * slots : -N_STATES],

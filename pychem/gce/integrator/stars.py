@@ -42,15 +42,31 @@ def record_birth(returns: Returns, past: Past, slot: int, formed: float) -> None
 
 
 @helper
-def merge_pairs(returns: Returns, past: Past, count: int) -> None:
-    """The step has doubled, so the first ``2 * count`` slots become ``count``."""
-    width = past.state.shape[1]
-    for slot in range(count):
-        early, late = past.lower[2 * slot] + past.upper[2 * slot], past.lower[2 * slot + 1] + past.upper[2 * slot + 1]
-        for column in range(2 * slot * width, (2 * slot + 1) * width, LANES):
-            both = load(past.composition, column) * early + load(past.composition, column + width) * late
-            store(past.state, USED * width + column - 2 * slot * width, both)
-        record_birth(returns, past, slot, early + late)
+def merge(returns: Returns, past: Past, first: int, count: int, into: int) -> None:
+    """Empty ``count`` slots from ``first`` on, and put their stars in one."""
+    width, formed = past.state.shape[1], 0.0
+    for column in range(0, width, LANES):
+        total = splat(0.0)
+        for slot in range(first, first + count):
+            total = multiply_add(
+                load(past.composition, slot * width + column), past.lower[slot] + past.upper[slot], total
+            )
+        store(past.state, USED * width + column, total)
+    for slot in range(first, first + count):
+        formed += past.lower[slot] + past.upper[slot]
+        past.lower[slot] = past.upper[slot] = 0.0
+    record_birth(returns, past, into, formed)
+
+
+@helper
+def thin_out(returns: Returns, past: Past, slot: int, resolved: int) -> None:
+    """As the block at ``slot`` opens, move the stars of three slots into the middle one.
+
+    That spares two thirds of the convolution. The first ``resolved`` slots and the last are left as they are, so that
+    both star formation and the returns are smooth across those merged, and the error is of second order.
+    """
+    for triple in range(max(slot - LANES - 2 * resolved, 0) // 3, max(slot - 2 * resolved, 0) // 3):
+        merge(returns, past, resolved + 3 * triple, 3, resolved + 3 * triple + 1)
 
 
 @helper
@@ -72,20 +88,19 @@ def open_block(returns: Returns, past: Past, first: int, first_lag: int) -> None
     Four steps are summed at once, in registers, so that each slot of births is read once for the four.
     """
     n_groups, n_nodes, n_lags, _ = past.made.shape
-    width, mixed = n_groups * LANES, past.mixed
+    width, mixed, count = n_groups * LANES, past.mixed, 0
     for born in range(first):
-        row = past.node[born] * n_lags + first_lag + first - born
-        low_part = load(returns.recycled, row) * past.lower[born]
-        store(mixed, born * LANES, multiply_add(load(returns.recycled, row + n_lags), past.upper[born], low_part))
+        if past.lower[born] or past.upper[born]:
+            row = past.node[born] * n_lags + first_lag + first - born
+            low_part = load(returns.recycled, row) * past.lower[born]
+            store(mixed, count * LANES, multiply_add(load(returns.recycled, row + n_lags), past.upper[born], low_part))
+            past.filled[count], count = born, count + 1
     for group in range(n_groups):
         for ahead in range(0, LANES, 4):
             a = b = c = d = splat(0.0)
-            for born in range(first):
-                lower, upper, at = (
-                    past.lower[unsigned(born)],
-                    past.upper[unsigned(born)],
-                    unsigned(born * LANES + ahead),
-                )
+            for k in range(count):
+                born, at = past.filled[unsigned(k)], unsigned(k * LANES + ahead)
+                lower, upper = past.lower[unsigned(born)], past.upper[unsigned(born)]
                 row = past.node[unsigned(born)] * n_lags + first_lag + first - born
                 kept = load(past.composition, born * width + group * LANES)
                 low = (group * n_nodes * n_lags + row + ahead) * LANES

@@ -119,13 +119,15 @@ def _run(
     state, width, step = past.state, past.state.shape[1], 0
     for stage in range(len(stages)):
         first, end, first_lag = stages[stage, 0], stages[stage, 1], stages[stage, 2]
-        stars.merge_pairs(returns, past, first)
+        for slot in range(first):  # The step has doubled.
+            stars.merge(returns, past, 2 * slot, 2, slot)
         x_warm = rules[COOLING] * (edges[step + 1] - edges[step])
         cooling = gas.shares(x_warm, stepwise)
         for slot in range(first, end):
             if edges[step] >= rules[END]:
                 return step, 0.0
             if not slot % LANES:
+                stars.thin_out(returns, past, slot, stages[stage, 3])
                 stars.open_block(returns, past, slot, first_lag)
             stars.add_recent(returns, past, slot, first_lag)
             growth = 0.0 if bins is not None or not step else 2.0 if slot == first else 1.0

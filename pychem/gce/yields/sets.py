@@ -31,11 +31,11 @@ YIELD_SETS = MappingProxyType({name: MappingProxyType(tables) for name, tables i
 
 #: The channels that make most of the Sun's share of each element. Cosmic rays and the Big Bang make Li, Be and B.
 _SYMBOLS = list(ATOMIC_WEIGHT)
-_MOSTLY_S = ("Sr", "Y", "Zr", "Nb", "Mo", "Sn", "Ba", "La", "Ce", "Pr", "Nd", "W", "Hg", "Tl", "Pb")
+MOSTLY_S = ("Sr", "Y", "Zr", "Nb", "Mo", "Sn", "Ba", "La", "Ce", "Pr", "Nd", "W", "Hg", "Tl", "Pb")
 MAIN_SOURCES = (
     dict.fromkeys(_SYMBOLS[_SYMBOLS.index("As") :], ("r_process",))
     | dict.fromkeys(["He", *_SYMBOLS[_SYMBOLS.index("C") : _SYMBOLS.index("As")]], ("massive_stars",))
-    | dict.fromkeys(_MOSTLY_S, ("agb_stars", "s_process"))
+    | dict.fromkeys(MOSTLY_S, ("agb_stars", "s_process"))
 )
 Table = YieldTable | pd.DataFrame | str
 
