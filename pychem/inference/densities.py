@@ -40,7 +40,7 @@ class Densities:
         ]
         count = measured.sum(axis=1)
         self._counts = np.column_stack([count, data.limits.sum(axis=1)]).astype(np.int32)
-        self._constant = -count / 2 * np.log(np.pi * (degrees - 2 if degrees else 2))
+        self._constant = -count / 2 * np.log(np.pi * (degrees or 2))
         if degrees:
             self._constant += gammaln((degrees + count) / 2) - gammaln(degrees / 2)
 
@@ -92,10 +92,10 @@ class Densities:
             return ndtr(z)
         z = z.clip(-1e6, 1e6)
         even = self.degrees + self.degrees % 2
-        cosine, series = (even - 2) / (even - 2 + z * z), 1.0
+        cosine, series = even / (even + z * z), 1.0
         for term in range(even // 2 - 1, 0, -1):
             series = 1 + series * cosine * (2 * term - 1) / (2 * term)
-        return 0.5 + 0.5 * z * np.sqrt(cosine / (even - 2)) * series
+        return 0.5 + 0.5 * z * np.sqrt(cosine / even) * series
 
 
 def _by_label(table: np.ndarray, fill: float) -> np.ndarray:

@@ -33,7 +33,7 @@ def draw_stars(
         )
         noise = rng.standard_normal((len(left), widths.shape[1])) * widths[left]
         if degrees:
-            noise *= np.sqrt((degrees - 2) / rng.chisquare(degrees, (len(left), 1)))
+            noise *= np.sqrt(degrees / rng.chisquare(degrees, (len(left), 1)))
         drawn[left] = nodes.places[track[left], :, node] + noise
         broad = left[strays[left]]
         drawn[broad] = rng.logistic(extent.centre, outlier_scale(extent), widths[broad].shape) + 0 * widths[broad]

@@ -36,7 +36,8 @@ class Setup:
         By name: a `Prior`, "free" for the stock prior, or a number to fix it at. Beside the model's own, there are
         those of the survey, which docs/fitting.md lists. "scale", "scatter" and "tilt" stand for every element's.
     degrees : int
-        The degrees of freedom of the errors' Student-t distribution, 3 to 30; or 0 for Gaussian errors.
+        The degrees of freedom of the errors' Student-t distribution, 3 to 30, whose scale is the quoted error; or 0
+        for Gaussian errors.
     weights : {"survivors", "sfr", "time"}
         Stars are found in proportion to those still alive, to the star formation rate, or evenly in time.
     selection : mapping

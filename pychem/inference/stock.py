@@ -49,6 +49,11 @@ def family(name: str) -> str:
     return found[1] or found[2] if found else name
 
 
+def is_minor(name: str) -> bool:
+    """Whether a parameter concerns only one element, or the outliers, and so says nothing of the history."""
+    return family(name) in ("scale", "scatter", "tilt", "outliers")
+
+
 def stock_prior(name: str, model: gce.Model, extent: Extent) -> Prior | None:
     """None for a parameter whose value in the model gives no hint of its scale."""
     if family(name) in _STOCK:

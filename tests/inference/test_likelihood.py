@@ -42,11 +42,7 @@ def plain_likelihood(data, model, scatter, degrees):
         terms = stats.norm.logcdf(value[limit], track[:, limit], error[limit]).sum(axis=1)
         if known.any():
             shape = np.diag(error[known] ** 2)
-            law = (
-                stats.multivariate_t(None, shape * (1 - 2 / degrees), degrees)
-                if degrees
-                else stats.multivariate_normal(None, shape)
-            )
+            law = stats.multivariate_t(None, shape, degrees) if degrees else stats.multivariate_normal(None, shape)
             terms += law.logpdf(value[known] - track[:, known])
         result.append(logsumexp(terms, b=born.weights[0]))
     return np.array(result)

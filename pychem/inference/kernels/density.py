@@ -98,7 +98,7 @@ def log_densities(
                     nearest = minimum(nearest, squares)
                 best = least(nearest)
 
-                summed, offset = like(nearest, 0.0), np.float32(degrees - 2)
+                summed, offset = like(nearest, 0.0), np.float32(degrees)
                 for node in range(0, n_nodes, PANEL):
                     squares, term = load_panel(terms, row + node), load_panel(weights, model * n_nodes + node)
                     if degrees:

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pychem.inference import Fit
 from pychem.inference.estimates import all_values
-from pychem.inference.stock import family
+from pychem.inference.stock import is_minor
 from pychem.plot import density, style
 
 MOST_SHOWN, BINS = 7, 36
@@ -29,9 +29,7 @@ def corner(fit: Fit) -> Figure:
     """Histories are drawn over one another. Each element's own parameters are shown only if there is no other."""
     found = all_values(fit.best.likelihood, fit.draws.reshape(-1, fit.draws.shape[2]))
     every = [name for name in dict.fromkeys(name for _, name in found) if name != "end_age"] or ["end_age"]
-    names = ([name for name in every if family(name) not in ("scale", "scatter", "tilt", "outliers")] or every)[
-        :MOST_SHOWN
-    ]
+    names = ([name for name in every if not is_minor(name)] or every)[:MOST_SHOWN]
     histories = np.array(
         [
             [_as_shown(name, found.get((k + 1, name), found.get((0, name)))) for name in names]

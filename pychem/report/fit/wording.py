@@ -2,12 +2,13 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from pychem.inference import Fit
 from pychem.inference.estimates import AT_LOWER, AT_UPPER, REPEATS_PRIOR, SHARED
 from pychem.inference.sampling import CHAINS
-from pychem.inference.stock import family
+from pychem.inference.stock import family, is_minor
 from pychem.report import sample
 
 UNITS = {"nu": " a year", "inflow_time": " Gyr", "end_time": " Gyr", "start_age": " Gyr", "end_age": " Gyr"}
@@ -121,7 +122,7 @@ def _diagnostics(fit: Fit) -> str:
 
 
 def _of_interest(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[~rows["parameter"].map(family).isin(["scale", "scatter", "tilt", "outliers", "end_age"])]
+    return rows[np.array([not is_minor(name) and name != "end_age" for name in rows["parameter"]], bool)]
 
 
 def _title(fit: Fit, name: str) -> str:
