@@ -4,48 +4,83 @@ Each coordinate moves by a quadratic in the leaders that come before it, so volu
 (a triangular map; Parno & Marzouk 2018, doi:10.1137/17M1134640).
 """
 
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 #: A term is kept if it is this significant, as a squared t statistic.
 SIGNIFICANT = 6
 MOST_TERMS = 5
+#: The length of the differences that measure a slope, in standard deviations.
+NUDGE = 0.2
+
+Density = Callable[[np.ndarray], np.ndarray]
 
 
+@dataclass(frozen=True, eq=False)
 class Bend:
-    """Fitted to ``points`` that are worth so many independent ones. Only ``leaders``, in this order, bend others."""
+    centre: np.ndarray
+    #: By (coordinate, leader): what is multiplied in pairs. Each may involve only the leaders up to itself.
+    basis: np.ndarray
+    #: By (pair, coordinate), in the order of ``numpy.triu_indices``. A pair may move no leader up to its later one.
+    shifts: np.ndarray
 
-    def __init__(self, points: np.ndarray, worth: float, leaders: np.ndarray) -> None:
-        size = points.shape[1]
-        self.centre, self._rounds = points.mean(axis=0), len(leaders)
-        earlier, later = np.triu_indices(len(leaders))
-        self._first, self._second = leaders[earlier], leaders[later]
-        products = np.cov(np.hstack([points, self._terms(points)]).T).reshape(size + len(later), -1)
-        products += 1e-9 * np.eye(len(products))
-        slopes = np.zeros((size, len(products)))
-        order = [*leaders, *np.setdiff1d(np.arange(size), leaders)]
-        left = products
-        for rank, coordinate in enumerate(order):
-            used = order[:rank] + _best_terms(left, coordinate, size + np.flatnonzero(later < rank), worth - rank)
-            slopes[coordinate, used] = np.linalg.solve(products[np.ix_(used, used)], products[used, coordinate])
-            left = _without(left, coordinate)
-        shifts = np.linalg.solve(np.eye(size) - slopes[:, :size], slopes[:, size:])
-        shifts[leaders] *= later < np.arange(len(leaders))[:, np.newaxis]  # These are zero but for rounding.
-        needed = shifts.any(axis=0)
-        self._first, self._second, self._shifts = self._first[needed], self._second[needed], shifts.T[needed]
-        self._rounds = later[needed].max(initial=-1) + 1
+    @functools.cached_property
+    def _factors(self) -> tuple[np.ndarray, np.ndarray]:
+        first, second = np.triu_indices(self.basis.shape[1])
+        return self.basis[:, first], self.basis[:, second]
 
-    def _terms(self, points: np.ndarray) -> np.ndarray:
+    def terms(self, points: np.ndarray) -> np.ndarray:
         centred = points - self.centre
-        return centred[:, self._first] * centred[:, self._second]
+        return (centred @ self._factors[0]) * (centred @ self._factors[1])
 
     def straighten(self, points: np.ndarray) -> np.ndarray:
-        return points - self._terms(points) @ self._shifts
+        return points - self.terms(points) @ self.shifts
 
     def restore(self, straight: np.ndarray) -> np.ndarray:
         points = straight
-        for _ in range(self._rounds):  # Each round settles one more leader.
-            points = straight + (self._terms(points) @ self._shifts).clip(-1e6, 1e6)
+        for _ in range(self.basis.shape[1]):  # Each round settles one more leader.
+            points = straight + np.minimum(np.maximum(self.terms(points) @ self.shifts, -1e3), 1e3)
         return points
+
+
+def no_bend(size: int) -> Bend:
+    return Bend(np.zeros(size), np.zeros((size, 0)), np.zeros((0, size)))
+
+
+def measured_bend(density: Density, centre: np.ndarray, covariance: np.ndarray, leaders: np.ndarray) -> Bend:
+    """From the slopes that remain a standard deviation from the peak: a ridge that bends has moved that far aside."""
+    order = _leaders_first(leaders, len(centre))
+    axes = np.linalg.cholesky(covariance[np.ix_(order, order)])[np.argsort(order)].T
+    first, second = np.triu_indices(len(leaders))
+    steps = (axes[first] + axes[second]) / np.where(first == second, 2, np.sqrt(2))[:, np.newaxis]
+    around = centre + np.vstack([0 * centre, steps, -steps])[:, np.newaxis] + np.vstack([0 * centre, NUDGE * axes])
+    heights = density(around.reshape(-1, len(centre))).clip(-1e300).reshape(around.shape[:2])
+    slopes = ((heights[:, 1:] - heights[:, :1]) / NUDGE).clip(-30, 30)
+    even = (slopes[1 : len(steps) + 1] + slopes[len(steps) + 1 :]) / 2 - slopes[0]
+    own = even[first == second]
+    aside = np.where((first == second)[:, np.newaxis], even, 2 * even - own[first] - own[second])
+    aside *= np.arange(len(centre)) > second[:, np.newaxis]
+    return Bend(centre, np.linalg.inv(axes)[:, : len(leaders)], aside @ axes)
+
+
+def learnt_bend(points: np.ndarray, worth: float, leaders: np.ndarray) -> Bend:
+    """By regression on points that are worth so many independent ones."""
+    size, later = points.shape[1], np.triu_indices(len(leaders))[1]
+    bend = Bend(points.mean(axis=0), np.eye(size)[:, leaders], np.empty(0))
+    products = np.atleast_2d(np.cov(np.hstack([points, bend.terms(points)]).T)) + 1e-9 * np.eye(size + len(later))
+    slopes, order, left = np.zeros((size, len(products))), _leaders_first(leaders, size), products
+    for rank, coordinate in enumerate(order):
+        used = order[:rank] + _best_terms(left, coordinate, size + np.flatnonzero(later < rank), worth - rank)
+        slopes[coordinate, used] = np.linalg.solve(products[np.ix_(used, used)], products[used, coordinate])
+        left = _without(left, coordinate)
+    return replace(bend, shifts=np.linalg.solve(np.eye(size) - slopes[:, :size], slopes[:, size:]).T)
+
+
+def _leaders_first(leaders: np.ndarray, size: int) -> list[int]:
+    return [*leaders, *np.setdiff1d(np.arange(size), leaders)]
 
 
 def _without(covariance: np.ndarray, index: int) -> np.ndarray:

@@ -7,9 +7,6 @@ parameters there are (preconditioned Crank-Nicolson moves; Cotter et al. 2013, d
 import numpy as np
 from scipy.special import softmax
 
-#: How much of its place a walker may keep in a move. At 0 it may also jump between the mixture's parts.
-MEMORIES = np.array([0.0, 0.6, 0.85, 0.96, 0.995])
-
 
 class Mixture:
     def __init__(self, weights: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> None:
@@ -29,7 +26,8 @@ class Mixture:
         return np.logaddexp.reduce(self._parts(points)[0], axis=1)
 
     def move(self, points: np.ndarray, memory: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """New points, and the logarithm of the proposal's Hastings ratio."""
+        """New points, and the logarithm of the Hastings ratio. ``memory`` is how much of its place each point keeps;
+        at zero it may also jump to another part."""
         (parts, squares), fresh, rows = self._parts(points), memory == 0, np.arange(len(points))
         odds = np.where(fresh[:, np.newaxis], np.log(self.weights), parts)
         part = (odds + rng.gumbel(size=odds.shape)).argmax(axis=1)
@@ -39,11 +37,11 @@ class Mixture:
         moved += np.sqrt((1 - memory**2) * stretch)[:, np.newaxis] * noise
         return moved, np.logaddexp.reduce(parts, axis=1) - self.log_density(moved)
 
-    def refitted(self, points: np.ndarray, worth: float, rounds: int = 6) -> "Mixture":
+    def refitted(self, points: np.ndarray, worth: float) -> "Mixture":
         """By expectation and maximisation. The points are worth so many independent ones, and where they are few,
         each part keeps to its present shape."""
         mixture = self
-        for _ in range(rounds if len(self.weights) > 1 else 1):
+        for _ in range(5 if len(self.weights) > 1 else 1):
             members = softmax(mixture._parts(points)[0], axis=1).T * (worth / len(points))
             sizes, firmness = members.sum(axis=1), 2.0 * self.size
             means = (members @ points + self.means) / (sizes + 1)[:, np.newaxis]

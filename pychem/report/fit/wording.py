@@ -53,7 +53,7 @@ def cautions(fit: Fit) -> list[str]:
         said.append(f"The stars say next to nothing about {names}: the posterior only repeats the prior.")
     for note, side in ((AT_LOWER, "lower"), (AT_UPPER, "upper")):
         if names := _named(fit, judged[judged["note"] == note]):
-            said.append(f"The posterior of {names} sits on the prior's {side} bound, so it is only a limit.")
+            said.append(f"The posterior sits on the prior's {side} bound, and is only a limit, for {names}.")
     medians = table.set_index("parameter")["median"]
     if medians.get("outliers", 0) > MANY_OUTLIERS:
         said.append(f"The fit sets aside {medians['outliers']:.0%} of the stars as outliers.")
