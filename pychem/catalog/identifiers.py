@@ -19,8 +19,8 @@ _BY_PREFERENCE = [
 ]
 #: The column that names the species, in a table with a row for each star and species.
 SPECIES_COLUMN = re.compile(r"ion|species|specie|spec|elem|element|el|x|atom", re.IGNORECASE)
-#: Catalogues' prefixes, where the number alone names the star; and the zeros that spreadsheets drop.
-_PREFIX = r"^(?:2massj?|2m|j)(\d{8}[-+]\d{7})$|^(?:gaiae?dr3|0+)(\d+)$"
+#: What tables put where a star has no identifier.
+NO_ID = ("", "-", "--", "---", "...", "*", "-1", "-99", "-999", "-9999", "nan", "NaN", "null", "NULL", "None")
 
 
 def id_rank(name: str) -> int | None:
@@ -55,9 +55,15 @@ def as_text(column: pd.Series) -> np.ndarray:
 
 def as_key(ids: np.ndarray) -> pd.Series:
     """What must be equal for two identifiers to match: HIP 101 is hip101. Marks for a missing one become ""."""
-    keys = pd.Series(ids, dtype="string").str.replace("[\\s_\u00a0]", "", regex=True).str.lower()
-    keys = keys.str.replace(_PREFIX, r"\1\2", regex=True)
-    return keys.mask(keys.str.fullmatch(r"(?:[-*.]+|-1|-9{2,}|nan|null|none)"), "").astype(object)
+    keys = pd.Series(ids, dtype="string")
+    keys = keys.mask(keys.isin(NO_ID), "").str.replace("[\\s_\u00a0]|^Gaia.?E?DR3", "", regex=True).str.lower()
+    # 2MASS's names come with several prefixes, and spreadsheets drop a number's leading zeros.
+    keys = keys.mask(keys.str.fullmatch(r"(?:2massj?|2m|j)\d{8}[-+]\d{7}"), keys.str.slice(-16))
+    return keys.mask(keys.str.fullmatch(r"0+[1-9]\d*"), keys.str.lstrip("0")).astype(object)
+
+
+def is_sun(ids: np.ndarray) -> np.ndarray:
+    return pd.Series(ids, dtype="string").str.lower().isin(["sun", "sol"]).to_numpy(bool)
 
 
 def lost_digits(column: pd.Series) -> bool:

@@ -2,23 +2,19 @@
 
 import math
 import os
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
-
-from pychem.catalog import cuts, surveys
-from pychem.catalog.formats import Sheet, Source, read_sheet, source_name
+from pychem.catalog.formats import Source, read_sheet, source_name
 from pychem.catalog.formats.sheet import Request
-from pychem.catalog.identifiers import as_key, find_column, id_rank
-from pychem.catalog.meaning import ages, long_tables, measurements, names, parameters, positions
-from pychem.catalog.meaning.columns import Columns, fits
-from pychem.catalog.meaning.declared import declare, matching, parse_meaning
-from pychem.catalog.meaning.spellings import ABSOLUTE, parse_columns
+from pychem.catalog.identifiers import find_column
+from pychem.catalog.meaning import positions
+from pychem.catalog.meaning.declared import matching, parse_meaning
+from pychem.catalog.meaning.spellings import ABSOLUTE
 from pychem.catalog.solar import scale_name
 from pychem.catalog.stacking import stack
 from pychem.catalog.stars import Catalog
+from pychem.catalog.understanding import Choices, understand
 from pychem.core.errors import InputError
 
 
@@ -88,14 +84,14 @@ def read(
     texts = frozenset(
         name.lower() for name, text in declared.items() if parse_meaning(text).quantity in ("id", "species")
     )
-    choices = _Choices(
+    choices = Choices(
         declared, _frame(relative_to), version, solar and scale_name(solar), survey, _sun(sun), keep_flagged, abundances
     )
     sources = list(source) if isinstance(source, list | tuple) else [source]
     request = Request(extension, texts, needed=choices.needed)
     sheets = [read_sheet(each, request) for each in sources]
     joined = [] if join is None else [read_sheet(join, replace(request, extension=None))]
-    everywhere = [name for sheet in (*sheets, *joined) for name in _all_names(sheet)]
+    everywhere = [name for sheet in (*sheets, *joined) for name in sheet.names]
     for name in declared:
         if not matching(everywhere, name):
             find_column(everywhere, name)  # It says which there are.
@@ -106,51 +102,16 @@ def read(
             os.fspath(each) if isinstance(each, str | os.PathLike) else label
             for each, label in zip(sources, labels, strict=True)
         ]
-    stars = stack(_understand(sheet, label, choices) for sheet, label in zip(sheets, labels, strict=True))
+    stars = stack(understand(sheet, label, choices) for sheet, label in zip(sheets, labels, strict=True))
     if join is None:
         return stars
-    other = _understand(joined[0], source_name(join), replace(choices, survey=None))
+    other = understand(joined[0], source_name(join), replace(choices, survey=None))
     chosen = [
         name for name, text in declared.items() if parse_meaning(text)[:2] in (("age", "value"), ("log_age", "value"))
     ]
     if chosen and not matching(other.table, chosen[0]):
         other = replace(other, properties={name: each for name, each in other.properties.items() if "age" not in name})
     return stars.join(other)
-
-
-@dataclass(frozen=True)
-class _Choices:
-    declared: Mapping[str, str]
-    relative_to: str | None
-    version: str | None
-    solar: str | None
-    survey: str | None
-    sun: tuple[float, float]
-    keep_flagged: bool
-    abundances: bool
-
-    def needed(self, all_names: list[str]) -> list[str]:
-        """The columns whose names suggest that reading will look at them."""
-        survey = surveys.identify(all_names, self.survey)
-        meanings = declare(all_names, self.declared, survey.columns)
-        patterns = [each for spellings in positions.SPELLINGS.values() for each in spellings]
-        patterns += [
-            *(each for spellings, *_ in parameters.NUMBERS.values() for each in spellings),
-            *parameters.GROUPS.values(),
-        ]
-        has_id = any(matching(all_names, each) for each in survey.ids)
-        spelt = {each.column for each in parse_columns(all_names)}
-        if any(each.species == "X" and each.over for each in parse_columns(all_names)):
-            return all_names  # A row for each species: the rows will be rearranged.
-        return [
-            name
-            for name in all_names
-            if name not in meanings or meanings[name].quantity != "ignore"
-            if name in meanings or name in spelt or name.lower() in survey.needed or ages.AGE.search(name)
-            or measurements.looks_like_abundance(name) or any(fits(each, name) for each in patterns)
-            or (not has_id and (id_rank(name) is not None or name == all_names[0]))
-            or any(matching([name], f"*{each}*") for each in self.declared)
-        ]  # fmt: skip
 
 
 def _frame(relative_to: str | None) -> str | None:
@@ -170,83 +131,3 @@ def _sun(place: tuple[float, float]) -> tuple[float, float]:
             f"The Sun's place is its Galactocentric radius and height in kpc, such as 8.2,0.02, not {place}."
         )
     return radius, height
-
-
-def _all_names(sheet: Sheet) -> list[str]:
-    return [*sheet.table, *(sheet.unread.names if sheet.unread else ())]
-
-
-def _understand(sheet: Sheet, source: str, choices: _Choices) -> Catalog:
-    survey = surveys.identify(_all_names(sheet), choices.survey)
-    columns = Columns(sheet, survey, declare(_all_names(sheet), choices.declared, survey.columns), list(sheet.notes))
-    spellings = measurements.spell(columns) if choices.abundances else []
-    species = long_tables.find_species(columns, spellings) if spellings or choices.abundances else None
-    id_column, made = names.choose_id(columns, species), []
-    if id_column and (summary := names.are_summaries(columns.table[id_column])).any():
-        columns.notes.append(f"Rows that are no stars were left out: {', '.join(columns.table[id_column][summary])}.")
-        _keep(sheet, ~summary)
-    if species is not None:
-        spellings = long_tables.widen(columns, id_column, species.loc[columns.table.index], spellings)
-    elif not choices.keep_flagged and any(
-        (each.role == "value" and each.over in ("H", "Fe")) or survey.bare for each in spellings
-    ):
-        keep, made = cuts.stars_of_the_sample(columns)
-        _keep(sheet, keep)
-
-    measured = {}
-    if choices.abundances:
-        solar = choices.solar or survey.solar
-        measured = measurements.read_abundances(
-            columns, spellings, choices.relative_to, choices.version, choices.keep_flagged, solar
-        )
-    columns.used |= {id_column} if id_column else set()
-    properties = (
-        ages.read_ages(columns) | positions.read_positions(columns, choices.sun) | parameters.read_parameters(columns)
-    )
-    for name, meaning in columns.declared.items():
-        if meaning.quantity == "ignore" and not meaning.by_user:
-            columns.leave_out(name, "the survey does not recommend it")
-        elif meaning.quantity in ("abundance", "flag"):
-            columns.leave_out(name, "it describes no abundance that was used")
-    unused = {name: reason for name, reason in columns.unused.items() if name not in columns.used}
-    stars = Catalog(
-        source,
-        columns.table,
-        id_column,
-        measured,
-        properties,
-        {} if choices.keep_flagged else cuts.picked_by(columns.table, survey.advised_against),
-        cuts=tuple(made),
-        survey=survey.name,
-        unused=unused,
-        unread=(sheet.unread,) if sheet.unread else (),
-    )
-    taken_for = [f"The table was taken for {survey.name}, whose flags apply."] if survey.name and measured else []
-    return stars.noting(*taken_for, *_repeats(stars), *columns.notes, *_account(unused))
-
-
-def _keep(sheet: Sheet, keep: np.ndarray) -> None:
-    if not keep.all():
-        sheet.table, sheet.unread = sheet.table[keep], sheet.unread and sheet.unread.take(np.flatnonzero(keep))
-
-
-def _repeats(stars: Catalog) -> list[str]:
-    if not stars.id_column or not (repeated := as_key(stars.ids).duplicated().to_numpy()).any():
-        return []
-    return [
-        f"{repeated.sum():,} rows repeat an earlier {stars.id_column}, such as {stars.ids[repeated][0]}. All are kept."
-    ]
-
-
-def _account(unused: Mapping[str, str]) -> list[str]:
-    by_reason = defaultdict[str, dict[str, str]](dict)
-    for name, reason in unused.items():
-        # The columns of a table with a row for each species are named once, not for every species.
-        by_reason[reason][name.rsplit(" of ", 1)[0]] = name
-    notes = []
-    for reason, found in by_reason.items():
-        counts = Counter(name.rsplit(" of ", 1)[0] for name in unused if unused[name] == reason)
-        listed = [short if counts[short] > 1 else name for short, name in found.items()]
-        more = f" and {len(listed) - 6} more" if len(listed) > 7 else ""
-        notes.append(f"Not used: {', '.join(listed[: 6 if more else 7])}{more} ({reason}).")
-    return notes

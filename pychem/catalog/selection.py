@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pychem.catalog.identifiers import as_key
+from pychem.catalog.identifiers import is_sun
 from pychem.catalog.stars import Catalog
 from pychem.core.errors import InputError
 
@@ -95,7 +95,7 @@ def select(
         )
     for reason in stars.flags:
         stars = stars.where(~stars.flags[reason], reason) if stars.flags[reason].any() else stars
-    if not keep_sun and stars.id_column and (sun := as_key(stars.ids).isin(["sun", "sol"]).to_numpy(bool)).any():
+    if not keep_sun and stars.id_column and (sun := is_sun(stars.ids)).any():
         stars = stars.where(~sun, "being the Sun, which is the reference")
     if not len(stars):
         cuts = "; ".join(f"{removed:,} for {reason}" for reason, removed in stars.cuts if removed)

@@ -1,30 +1,26 @@
 """A catalogue whose columns have been understood."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pychem.catalog import cells, matching, ratios
-from pychem.catalog.abundances import Abundances
+from pychem.catalog import matching
 from pychem.catalog.cuts import Cut
-from pychem.catalog.formats.sheet import Unread, with_gaps
-from pychem.catalog.identifiers import as_key, as_text, find_column, id_columns, lost_digits
-from pychem.catalog.measured import Measured, take
+from pychem.catalog.formats.sheet import with_gaps
+from pychem.catalog.identifiers import id_columns, lost_digits
+from pychem.catalog.lookup import STANDARD, Contents
+from pychem.catalog.measured import take
 from pychem.catalog.query import evaluate
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 
-#: In Gyr, kpc and degrees. A column of the same name that could not be understood does not stand in for these.
-_WITH_UNITS = ("age", "age_error", "R", "z", "ra", "dec")
-_STANDARD = ("source", "ra", "dec", "R", "z", "age", "age_error", "Teff", "logg", "snr")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Catalog(Tabular):
+class Catalog(Contents, Tabular):
     """Stars with their abundances, as `read` gives them.
 
     Index it by any ratio, such as "[Y/Mg]"; by "age" or "age_error" (Gyr), "log_age" or "log_age_error", "R" or "z"
@@ -68,128 +64,8 @@ class Catalog(Tabular):
     (Catalog(1 stars, 3 abundances), Catalog(2 stars, 3 abundances))
     """
 
-    source: str
-    table: pd.DataFrame
-    id_column: str | None
-    measured: Mapping[str, Measured]
-    properties: Mapping[str, np.ndarray]
-    flags: Mapping[str, np.ndarray] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    cuts: tuple[Cut, ...] = ()
-    survey: str = ""
-    unused: Mapping[str, str] = field(default_factory=dict)
-    unread: tuple[Unread, ...] = ()
-    is_stack: bool = False
-
-    def __len__(self) -> int:
-        return len(self.table)
-
     def __repr__(self) -> str:
         return f"Catalog({len(self):,} stars, {len(self.measured)} abundances)"
-
-    @property
-    def ids(self) -> np.ndarray:
-        """Each star's identifier or, without one, its row from 1."""
-        given = as_text(self.table[self.id_column]).copy() if self.id_column else np.full(len(self), "", object)
-        missing = (as_key(given) == "").to_numpy()
-        given[missing] = self.rows[missing].astype(str)
-        return given
-
-    @property
-    def rows(self) -> np.ndarray:
-        """Each star's row in the table that was read, from 1."""
-        return self.table.index.to_numpy() + 1
-
-    @property
-    def columns(self) -> list[str]:
-        """The names of all the table's columns."""
-        return list(dict.fromkeys([*self.table, *(name for each in self.unread for name in each.names)]))
-
-    @property
-    def flagged(self) -> np.ndarray:
-        """Which stars the survey advises against, for any reason."""
-        return np.any([np.zeros(len(self), bool), *self.flags.values()], axis=0)
-
-    @property
-    def iron(self) -> Measured | None:
-        """The [Fe/H] through which ratios are converted: plain iron, or else Fe I, or else Fe II."""
-        return ratios.iron_of(self.measured)
-
-    def labels(self, over: str = "Fe") -> list[str]:
-        """One ratio for each species.
-
-        Parameters
-        ----------
-        over : str
-            The denominator: "Fe", "H" or any element. A species that cannot be converted stays as the table has it.
-
-        Returns
-        -------
-        list of str
-            Such as "[Fe/H]" and "[Mg/Fe]". [M/H] is left out, and [alpha/Fe] too where alpha elements are given.
-        """
-        return ratios.all_labels(self.measured, over)
-
-    def label(self, name: str, over: str = "Fe") -> str:
-        """The standard name of a ratio. Plain Mg finds Mg I too.
-
-        Parameters
-        ----------
-        name : str
-            An element or a ratio, such as "Mg", "mg_h" or "[Y/Mg]".
-        over : str
-            The denominator, if ``name`` has none.
-
-        Returns
-        -------
-        str
-            Such as "[Mg I/Fe]".
-        """
-        if found := ratios.find_label(self.measured, name, over):
-            return found
-        raise InputError(f"{self.source} has no abundance {name.strip()}. It has {', '.join(self.measured) or 'none'}.")
-
-    def abundances(self, names: Iterable[str] | str | None = None, over: str = "Fe") -> Abundances:
-        """Any ratios with their errors, worked out from those that the table gives.
-
-        Parameters
-        ----------
-        names : iterable of str, or str with commas, optional
-            Elements or ratios. By default, one ratio for each species.
-        over : str
-            The denominator for the elements that are named alone.
-
-        Returns
-        -------
-        Abundances
-            A row for each star, in dex.
-        """
-        names = filter(str.strip, names.split(",")) if isinstance(names, str) else names
-        labels = self.labels(over) if names is None else dict.fromkeys(self.label(name, over) for name in names)
-        return ratios.compute(self.measured, labels, len(self))
-
-    def error(self, name: str) -> np.ndarray:
-        """The error of a ratio or of the age.
-
-        Parameters
-        ----------
-        name : str
-            A ratio, "age" or "log_age".
-
-        Returns
-        -------
-        numpy.ndarray
-            In dex, or Gyr for "age"; NaN where the table gives none.
-        """
-        return self[f"{name}_error"] if name in ("age", "log_age") else self.abundances([name]).errors[:, 0]
-
-    def __contains__(self, name: str) -> bool:
-        if name in _STANDARD and name not in self.properties:
-            return False
-        try:
-            return not pd.isna(self[name]).all()
-        except InputError:
-            return False
 
     @overload
     def __getitem__(self, key: str) -> np.ndarray: ...  # type: ignore[overload-overlap]
@@ -197,57 +73,11 @@ class Catalog(Tabular):
     def __getitem__(self, key: slice | ArrayLike) -> "Catalog": ...
     def __getitem__(self, key: str | slice | ArrayLike) -> "np.ndarray | Catalog":
         if isinstance(key, str):
-            values = self._values(key)
-            if isinstance(values, np.ndarray):
-                return values
-            # Whole numbers with gaps become floats or, where that would round them, text.
-            exact = not values.hasnans or lost_digits(values.astype(float))
-            return as_text(values) if values.hasnans and exact else values.to_numpy(None if exact else float)
-        if not isinstance(key, slice) and getattr(key := _as_rows(key), "dtype", None) == np.bool_:
-            return self.where(key)
-        return self._take(np.atleast_1d(np.arange(len(self))[key]), "not being selected")
-
-    def _values(self, name: str) -> np.ndarray | pd.Series:
-        """An array, or a Series for whole numbers and truth values, which may have gaps."""
-        if name in self.properties:
-            return self.properties[name]
-        if name in ("log_age", "log_age_error") and "age" in self.properties:
-            age = np.where(self["age"] > 0, self["age"], np.nan)
-            return np.log10(age) if name == "log_age" else self["age_error"] / age / np.log(10)
-        if name in _WITH_UNITS:
-            raise InputError(f"{self.source} has no {name}.")
-        if name.lower() not in map(str.lower, self.columns) or name in self.measured:
-            if "[" in name or name.lower() == "id":
-                return (
-                    self.ids
-                    if "[" not in name
-                    else self.error(name[2:])
-                    if name[:2] == "e_"
-                    else self.abundances([name]).values[:, 0]
-                )
-            if standard := [each for each in self.properties if each.lower() == name.lower()]:
-                return self.properties[standard[0]]
-        column = self._column(find_column(self.columns, name))
-        for each in self.measured.values():
-            if each.column == column.name and not each.converted:
-                return each.value
-        if column.dtype.kind in "iub":
-            return column
-        is_number = cells.is_numeric(column) and column.name != self.id_column
-        return as_text(column) if not is_number or cells.are_codes(column) else cells.measurements(column)
-
-    def _column(self, name: str) -> pd.Series:
-        return self._with_unread([name])[name] if any(name in each.names for each in self.unread) else self.table[name]
-
-    def _with_unread(self, names: list[str]) -> pd.DataFrame:
-        table = self.table[[name for name in names if name in self.table]]
-        for each in self.unread:
-            if wanted := [name for name in names if name in each.names]:
-                loaded = with_gaps(each.load(wanted)).reindex(each.rows).set_axis(self.table.index)
-                table = table.assign(
-                    **{n: table[n].combine_first(loaded[n]) if n in table else loaded[n] for n in wanted}
-                )
-        return table
+            return self._array(key)
+        rows = key if isinstance(key, slice) else _as_rows(key)
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            return self.where(rows)
+        return self._take(np.atleast_1d(np.arange(len(self))[rows]), "not being selected")
 
     def query(self, condition: str) -> "Catalog":
         """The stars that meet a condition. It is read as data, and cannot run code.
@@ -406,7 +236,7 @@ class Catalog(Tabular):
             ``id`` and ``row``; the source, coordinates, age and stellar parameters that are known; and each ratio,
             followed by its error as ``e_[Mg/Fe]``.
         """
-        columns = {"id": self.ids, "row": self.rows} | {name: self[name] for name in _STANDARD if name in self}
+        columns = {"id": self.ids, "row": self.rows} | {name: self[name] for name in STANDARD if name in self}
         found = self.abundances(names)
         for label, value, error in zip(found.labels, found.values.T, found.errors.T, strict=True):
             columns |= {label: value} | ({} if np.isnan(error).all() else {f"e_{label}": error})

@@ -95,7 +95,7 @@ def test_a_join_neither_multiplies_nor_loses_stars():
     joined = stars.join(read({"id": ["hip1", "hip2", "hip2", "hip3", "hip3", "hip9"], "age": [1, 2, 2, 3, 4, 9]}))
     np.testing.assert_array_equal(joined["age"], [1, 1, 2, np.nan, np.nan])
     for account in (
-        "1 rows repeat",
+        "repeat an earlier star, such as HIP 1: 1.",
         "3 of 5 stars matched",
         "1 of its identifiers repeat",
         "1 of its rows match no star",

@@ -37,7 +37,9 @@ def read_delimited(lines: list[str], request: Request, separator: str | None = N
     at = _header(opening, separator)
     above = [line.lstrip("# ") for number, line in comments if number < rows[0][0]]
     header, units = (opening[at], []) if at >= 0 else _commented_header(above, separator, len(opening[0]), request)
-    names, first = unique_names(header), at + 1
+    if at >= 0 and rows[at][1][0] == '"' and {len(row) for row in opening[at + 1 :]} == {len(header) + 1}:
+        header = ["", *header]  # R does not name the column of row names.
+    names, first = unique_names(name or f"column{k}" for k, name in enumerate(header, 1)), at + 1
     while first < len(opening) and (_is_rule(opening[first]) or _is_units(opening, first)):
         units = units if _is_rule(opening[first]) else opening[first]
         first += 1
@@ -50,7 +52,7 @@ def read_delimited(lines: list[str], request: Request, separator: str | None = N
             raise InputError(problem)
         return read_delimited([_cut(line, aligned) for line in ["", *lines[rows[at][0] - 1 :], ""]], request, "\t")
     if hidden := [row for row in comments if row[0] > rows[0][0] and _is_row(row[1], separator, len(names))]:
-        notes.append(f"{len(hidden):,} rows are commented out with #, the first on line {hidden[0][0]}.")
+        notes.append(f"Rows that are commented out with #, the first on line {hidden[0][0]}: {len(hidden):,}.")
 
     table = _parse(body, separator, names, opening[first:], request)
     unnamed = [name for name, given in zip(names, header, strict=True) if not given]
@@ -91,8 +93,8 @@ def _without_comments(numbered: list[Line]) -> tuple[list[Line], list[Line]]:
     marked = [row for row in numbered if row[1].lstrip().startswith(("#", "```", "sep=", "SEP=", '"#'))]
     numbers = {number for number, _ in marked}
     # "#7" is a star's name, unless the other stars are numbers too: then star 7 has been commented out.
-    last = next((line for number, line in reversed(numbered) if number not in numbers), "")
-    if not re.match(r"\s*[-+]?[\d.]+[\s,;|]", last):
+    plain = [line for number, line in numbered[:_OPENING] if number not in numbers]
+    if not any(re.match(r"\s*[-+]?[\d.]+[\s,;|]", line) for line in plain):
         numbers -= {number for number, line in marked if re.match(r'\s*"?#\d+[a-zA-Z]?"?(\s*[,;|\t]|\s+[-+\d])', line)}
     numbers -= {number for number, line in marked if re.match(r'"#[^"]*"[,;\t ]+[^,;\t ]', line)}
     return [row for row in numbered if row[0] not in numbers], [row for row in marked if row[0] in numbers]
@@ -114,7 +116,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _count_numbers(row: list[str]) -> int:
-    return sum(is_number(re.split(r"\s*(?:±|\+/-)", cell.lstrip("'<> "))[0]) for cell in row)
+    return sum(is_number(re.split(r"\s*(?:±|\+/-|\()", cell.lstrip("'<> "))[0]) for cell in row)
 
 
 def _score(names: list[str]) -> int:
@@ -177,6 +179,7 @@ def _drop_footnotes(body: list[Line], separator: str, width: int) -> list[str]:
 
 
 def _misfit(body: list[Line], separator: str, width: int, ends_in_newline: bool) -> str | None:
+    hint = " Names with blanks need quotes, and missing values a mark such as nan." * (separator == " ")
     for number, line in body:
         if (len(line.split()) if separator == " " else line.count(separator) + 1) == width and '"' not in line:
             continue
@@ -184,7 +187,7 @@ def _misfit(body: list[Line], separator: str, width: int, ends_in_newline: bool)
         # Between separators a short row only lacks its last cells, unless the file itself stops there.
         may_be_short = separator != " " and (ends_in_newline or number != body[-1][0])
         if any(fields[width:]) or (len(fields) < width and not may_be_short):
-            return f"line {number} has {len(fields)} fields, and the header has {width}."
+            return f"line {number} has {len(fields)} fields, and the header has {width}." + hint
     return None
 
 

@@ -21,6 +21,7 @@ _MARKUP = (
     (r"\^\{?\+([\d.]+)\}?_\{?-([\d.]+)\}?|_\{?-([\d.]+)\}?\^\{?\+([\d.]+)\}?", lambda match: _mean_error(match)),
     (r"(?<=\d)\$*\^\{?(\\rm *)?[a-z*,]+\}?", ""),
     (r"\\pm", "±"),
+    (r"--(?=[$ ]*\d)", "-"),
     (r"\\(leq?|lesssim|la|textless)\b", "<"),
     (r"\\(geq?|gtrsim|ga|textgreater)\b", ">"),
     (r"\\(var)?epsilon", "eps"),

@@ -48,6 +48,10 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     unread: Unread | None = None
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.table, *(self.unread.names if self.unread else ())]
+
 
 def unique_names(names: Iterable[object]) -> list[str]:
     """Repeats become name#2, name#3 and so on, but never another's name."""

@@ -45,6 +45,8 @@ def read_ages(columns: Columns) -> dict[str, np.ndarray]:
         limits |= each.role == "limit" and (cells.limits(table[each.column]) | cells.bits(table[each.column])) != 0
     value[limits] = np.nan
     error, error_columns = uncertainty(table, value, companions)
+    if (attached := cells.attached_errors(table[name])) is not None:
+        error, error_columns = attached, [name]
 
     linear = 10**value if logarithmic else value
     if not (unit := unit or _only_possible_unit(cells.typical(linear))):

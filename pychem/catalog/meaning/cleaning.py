@@ -1,11 +1,15 @@
 """One column of abundances without its sentinels, limits and flagged values, and with its errors."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from pychem.catalog import cells
+from pychem.catalog.identifiers import as_text, is_sun
 from pychem.catalog.meaning.choosing import CENTRAL
 from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.pile_ups import pile_ups
 from pychem.catalog.meaning.roles import Companion, uncertainty
 from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, DIFFERENTIAL, Spelling
 from pychem.catalog.measured import Measured
@@ -19,6 +23,10 @@ def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling
     table, companions = columns.table, _companions(own, spellings)
     value = cells.numbers(table[own.column], with_limits=True)
     sentinel = (value <= -SENTINEL) | (value >= (9.9 if over == ABSOLUTE else SENTINEL))
+    for each in (each for each in companions if each.role == "count" and table[each.column].dtype.kind in "iuf"):
+        # No lines were measured. The Sun's own row is zero by definition.
+        empty = np.flatnonzero((cells.numbers(table[each.column]) == 0) & (value == 0))
+        sentinel[empty[~is_sun(as_text(table[columns.id].iloc[empty]))] if columns.id else empty] = True
     value[sentinel] = np.nan
     side, bound = _limits(columns, own, value, companions)
     undetected, flagged = _flags(columns, companions, keep_flagged)
@@ -29,7 +37,7 @@ def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling
     reasons = {"sentinels": sentinel & ~is_limit, "limits": is_limit, "flagged": flagged & ~is_limit & ~np.isnan(value)}
     value[is_limit | flagged] = np.nan
     if not keep_flagged and (piles := pile_ups(value, element_of(own.species) in ("Fe", "M"))):
-        reasons["placeholders"] = np.isin(np.round(value, 4), piles)
+        reasons["placeholders"] = np.isin(value.astype(np.float32), np.array(piles, np.float32))
         value[reasons["placeholders"]] = np.nan
         columns.notes.append(
             f"{reasons['placeholders'].sum():,} stars have exactly {' or '.join(f'{each:g}' for each in piles)} in "
@@ -116,9 +124,19 @@ def _limits(
                 words = (
                     column.astype("string").str.strip().str.lower().str.fullmatch(r"u|ul|up|upper.*|lim.*|true|t|y|yes")
                 )
-                limited = (given > 0) | words.to_numpy(bool, na_value=False)
+                limited = words.to_numpy(bool, na_value=False) | _coded_limits(columns, each.column, given, value)
             side[limited & (side == 0)] = -1
     return side, bound
+
+
+def _coded_limits(columns: Columns, name: str, codes: np.ndarray, value: np.ndarray) -> np.ndarray:
+    """Zero is a detection, unless the table's explanation has it the other way round."""
+    zero = r"\b0\W{0,3}(for |if |is )?(an )?(upper|limit)|limits? ?\(0\)|\b1\W{0,3}(for |if |is )?(a )?(detect|meas)"
+    if re.search(zero, columns.sheet.descriptions.get(name, ""), re.IGNORECASE):
+        return (codes == 0) & ~np.isnan(value)
+    if (codes > 0).any() and not columns.survey.name and not re.search("ul|up", name, re.IGNORECASE):
+        columns.notes.append(f"Values were taken as upper limits where {name} is above zero.")
+    return codes > 0
 
 
 def _flags(columns: Columns, companions: list[Companion], keep_flagged: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -139,26 +157,3 @@ def _flags(columns: Columns, companions: list[Companion], keep_flagged: bool) ->
             reason = "what its values mean is not known; --column NAME=flag drops the values where it is not zero"
             columns.leave_out(each.column, reason)
     return undetected, bad
-
-
-def pile_ups(values: np.ndarray, is_metallicity: bool) -> list[float]:
-    """Round values that many stars share exactly although they lie far from the others; or a spike at zero."""
-    known = values[~np.isnan(values)]
-    rounded = np.round(known, 4)
-    candidates, counts = np.unique(rounded[np.abs(known - np.round(known, 2)) < 2e-6], return_counts=True)
-    found = []
-    for k in np.argsort(-counts, kind="stable")[:30]:
-        value, count = float(candidates[k]), counts[k]
-        if count < 5:
-            break
-        others = known[~np.isin(rounded, [*found, value])]
-        # A cluster's stars may all have been given its mean metallicity.
-        if len(np.unique(others[:1000])) < 10 or (is_metallicity and -4.5 < value < 1):
-            continue
-        centre = cells.typical(others)
-        is_far = abs(value - centre) > max(0.5, 6 * cells.typical(np.abs(others - centre)))
-        is_alone = count > 3 * (np.abs(others - value) < 0.105).sum()
-        is_spike = value == 0 and count >= 10 and count > 5 * np.unique(others, return_counts=True)[1].max()
-        if (is_far and is_alone) or is_spike:
-            found.append(value)
-    return found

@@ -25,6 +25,8 @@ class Columns:
     #: The columns that looked useful and were not used, each with the reason.
     unused: dict[str, str] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
+    #: The column that names the stars, once it has been chosen.
+    id: str | None = None
 
     @property
     def table(self) -> pd.DataFrame:

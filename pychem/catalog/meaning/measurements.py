@@ -36,15 +36,22 @@ def spell(columns: Columns) -> list[Spelling]:
     found = {
         each.column: replace(each, role="flag", preference=-1) if each.column in flags else each for each in parsed
     }
-    for name, meaning in columns.declared.items():
-        if meaning.spelling and name in columns.table:
-            found[name] = replace(meaning.spelling, column=name)
-            # Its error keeps its own name: e_X for X.
-            for other in columns.undeclared if meaning.role == "value" else []:
-                for role, preference, subject in readings(other):
-                    if subject.lower() == name.lower():
-                        found[other] = replace(found[name], column=other, role=role, preference=preference)
-                        break
+    declared = {name: replace(each.spelling, column=name) for name, each in columns.declared.items() if each.spelling}
+    values = {name.lower(): each for name, each in declared.items() if each.role == "value"}
+    ratios = {(each.species, each.over) for each in values.values()}
+    displaced = {
+        name.lower() for name, each in found.items() if each.role == "value" and (each.species, each.over) in ratios
+    }
+    displaced |= {name.lower() for name in columns.declared if name not in flags} - values.keys()
+    # A column's error follows it: e_X is for whatever X was declared to be, and goes where X is not used.
+    for name in columns.undeclared if values or displaced else []:
+        for role, preference, subject in readings(name):
+            if subject.lower() in values:
+                found[name] = replace(values[subject.lower()], column=name, role=role, preference=preference)
+                break
+            if subject.lower() in displaced:
+                found.pop(name, None)
+    found |= declared
     return [found[name] for name in columns.table if name in found]
 
 
@@ -137,3 +144,8 @@ def _list_the_rest(columns: Columns, spellings: list[Spelling], found: dict[str,
             columns.leave_out(each.column, "it is not the error, limit or flag of a value that was used")
     for name in filter(looks_like_abundance, columns.undeclared):
         columns.leave_out(name, unknown)
+    spelt = {each.column for each in spellings}
+    for name in (name for name in columns.undeclared if name not in spelt and cells.is_numeric(columns.table[name])):
+        explained = f"{columns.sheet.units.get(name, '')} {columns.sheet.descriptions.get(name, '')}"
+        if re.search(r"\[\w+ ?I*/\w+\]|(?i:abundance)|(\[|log\(|dex\()Sun", explained):
+            columns.leave_out(name, unknown)

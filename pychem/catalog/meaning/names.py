@@ -9,7 +9,7 @@ from pychem.catalog import cells
 from pychem.catalog.identifiers import as_key, as_text, id_columns, id_rank, lost_digits
 from pychem.catalog.meaning.columns import Columns
 from pychem.catalog.meaning.declared import matching
-from pychem.catalog.meaning.parameters import GROUPS, grouping_columns
+from pychem.catalog.meaning.parameters import grouping_columns
 
 _SUMMARY_ROWS = ("total", "sum", "mean", "average", "median")
 
@@ -38,7 +38,7 @@ def choose_id(columns: Columns, species: pd.Series | None) -> str | None:
             enough = distinct(best) + 1 if group in grouping_columns(columns, "origin") else table[best].count()
             if group != best and distinct(group, best) >= enough:
                 return _combined(columns, group, best, fill=species is not None)
-    return None if best and counts[best] == 1 < len(table) and re.fullmatch(GROUPS["source"], best, re.I) else best
+    return best
 
 
 def _candidates(columns: Columns) -> list[str]:
@@ -50,7 +50,12 @@ def _candidates(columns: Columns) -> list[str]:
             found.append(name)
     # A first column of text names the stars, whatever it is called.
     first = table.columns[0]
-    if first in columns.undeclared and id_rank(first) is None and not cells.is_numeric(table[first]):
+    if (
+        first in columns.undeclared
+        and id_rank(first) is None
+        and first not in columns.used
+        and not cells.is_numeric(table[first])
+    ):
         is_angle = table[first].astype("string").str.fullmatch(r"[-+\d:. ]+").any()
         found += [first] if table[first].nunique() > len(table) / 2 and not is_angle else []
     return found

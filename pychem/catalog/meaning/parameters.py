@@ -16,7 +16,7 @@ NUMBERS = {
 }
 GROUPS = {
     "source": r"source|ref|refs|reference|bibcode|paper|study|survey_name",
-    "origin": r"origin|galaxy|gal|dsph|dwarf|system|cluster|cl|gc|stream",
+    "origin": r"origin|(galaxy|cluster)([_ ]?name)?|gal|dsph|dwarf|system|cl|gc|ngc|stream",
 }
 
 

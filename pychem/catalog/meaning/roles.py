@@ -28,7 +28,7 @@ _FORMS = [
         # Where a table has both, ``e_`` is the lines' scatter and ``err`` the error.
         ("error", rf"{_ERROR}[_ ]?(.+)|(.+?)[_ .]?{_ERROR}"),
         ("error", r"(?:e|sig|sigma|σ)[_ ](.+)|(.+?)[_ ](?:e|sig|sigma|std|sd)"),
-        ("error", r"(?:sigma|sig|er|σ|e)(.+)|(.+\])(?:e|sig|sigma)"),
+        ("error", r"(?:sigma|sig|rms|er|σ|e)(.+)|(.+\])(?:e|sig|sigma)"),
         ("error", rf"{_ANY_ERROR}[_ ]?\(?{_PART}\)?[_ ]?(.+)|(.+?)[_ ]?{_ANY_ERROR}_?{_PART}"),
         ("error", r"(?:s|sd|rms|d|u)_(.+)|[ds](\[.+|[a-z]{1,2}_?(?:fe|h))"),
         ("flag", r"(?:flag|f|q)_(.+)|(.+?)_?flags?"),
@@ -54,6 +54,8 @@ def readings(name: str) -> Iterator[tuple[str, int, str]]:
         if match := form.fullmatch(name):
             subject = next(filter(None, match.groups()))
             yield role, preference, subject[1:-1] if subject[0] + subject[-1] == "()" else subject
+    if match := re.fullmatch(rf"(.+)_{_ERROR}(_.+)", name, re.IGNORECASE):
+        yield "error", len(_FORMS), match[1] + match[2]  # fe_h_error_spec
 
 
 def uncertainty(

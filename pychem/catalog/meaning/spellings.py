@@ -21,7 +21,7 @@ _FORMS = [
     for over, form in (
         (None, rf"<?\[\s*{_SPECIES}[_ ]?(?P<line>\d{{3,4}})?\s*/\s*(?P<over>[^\]/]+?)\s*\]>?(?P<version>.*)"),
         (None, rf"__?{_SPECIES}_(?P<over>h|m|[a-z]{{2}}i{{0,2}})_(?P<version>\w*)"),  # VizieR's FITS
-        (None, rf"x\.{_SPECIES}\.(?P<over>h|m|fe)\.(?P<version>\w*)"),  # R's make.names
+        (None, rf"x?\.{_SPECIES}\.(?P<over>h|m|fe)\.(?P<version>\w*)"),  # R's make.names
         (None, rf"{_SPECIES}(?:[_/ .]|_over_|_on_)(?P<over>h|m|me|fe(?:i{{1,2}})?|(?<=_)mg){_VERSION}"),  # MG_FE
         (None, rf"(?P<species>[a-zα]{{1,2}}(?:i{{0,2}}|[12])|alpha)(?P<over>fe)(?P<line>n?lte|50)?{_VERSION}"),  # MgFe
         (None, rf"(?P<species>[a-z]{{2}}(?:i{{0,2}}|[12])|m|x)(?P<over>h)(?P<line>n?lte|50)?{_VERSION}"),  # feh
@@ -70,6 +70,8 @@ def parse_value(name: str) -> Spelling | None:
         over = _denominator(parts["over"]) if kind is None else kind
         version = " ".join(filter(None, [parts.get("line"), parts.get("version")])).strip("_ -()")
         if over is not None and (species := _numerator(parts["species"], over)) and species != over:
+            if version in ("I", "II") and (ion := species_of(f"{species} {version}")):
+                species, version = ion, ""  # [Ti/Fe]II
             return None if _NO_VERSION.fullmatch(version) else Spelling(name, species, over, version)
     return None
 

@@ -1,0 +1,31 @@
+"""Placeholders that pass for measurements, such as the 3.00 that a compilation puts where it has no value."""
+
+import numpy as np
+
+from pychem.catalog import cells
+
+#: The fewest stars that make a pile, and the fewest distinct values that the others must show to judge it by.
+FEWEST, VARIETY = 5, 10
+
+
+def pile_ups(values: np.ndarray, is_metallicity: bool = False) -> list[float]:
+    """Round values that many stars share exactly although they lie far from the others; or a spike at zero."""
+    # In single precision a value is the same whichever way the file stored it.
+    known = values[~np.isnan(values)].astype(np.float32)
+    candidates, counts = np.unique(known[known == np.round(known.astype(float), 2).astype(np.float32)], return_counts=True)
+    found: list[float] = []
+    for k in np.argsort(-counts, kind="stable")[:30]:
+        value, count = candidates[k], counts[k]
+        if count < FEWEST:
+            break
+        others = known[~np.isin(known, [*np.array(found, np.float32), value])]
+        # A cluster's stars may all have been given its mean metallicity.
+        if len(np.unique(others[:1000])) < VARIETY or (is_metallicity and -4.5 < value < 1):
+            continue
+        centre = cells.typical(others)
+        is_far = abs(value - centre) > max(0.5, 6 * cells.typical(np.abs(others - centre)))
+        is_alone = count > 3 * (np.abs(others - value) < 0.105).sum()
+        is_spike = value == 0 and count >= 2 * FEWEST and count > 5 * np.unique(others, return_counts=True)[1].max()
+        if (is_far and is_alone) or is_spike:
+            found.append(round(float(value), 2) + 0.0)
+    return found
