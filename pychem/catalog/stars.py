@@ -13,6 +13,7 @@ from pychem.catalog.cuts import Cut
 from pychem.catalog.formats.sheet import with_gaps
 from pychem.catalog.identifiers import id_columns, lost_digits
 from pychem.catalog.lookup import STANDARD, Contents
+from pychem.catalog.meaning.spellings import parse_ratio
 from pychem.catalog.measured import take
 from pychem.catalog.query import evaluate
 from pychem.core.errors import InputError
@@ -255,6 +256,10 @@ class Catalog(Contents, Tabular):
         columns |= {name: self.properties[name] for name in ("age", "age_error", "R", "z") if name in self.properties}
         columns |= {"source": self.properties["source"]} if self.is_stack else {}
         others = self._with_unread([name for name in self.columns if name not in used and name not in columns])
+        # Another column for the same ratio must not pass for it.
+        given = {(each.species, each.over) for each in self.measured.values()}
+        rivals = [name for name in others if parse_ratio(name) in given]
+        others = others.rename(columns={name: f"{name} (unused)" for name in rivals})
         return pd.concat([pd.DataFrame(columns), others.reset_index(drop=True)], axis=1)
 
 

@@ -8,7 +8,7 @@ from astropy.table import Table
 from pychem import InputError, catalog
 
 
-def read(columns, **options):
+def read(columns, /, **options):
     return catalog.read(pd.DataFrame(columns), **options)
 
 
@@ -117,3 +117,128 @@ def test_a_row_for_each_species():
 def test_absolute_abundances_are_never_taken_for_ratios(options, mg_fe):
     stars = read({"Fe": [7.4, 7.1], "Mg": [7.5, 7.2]}, **options)
     np.testing.assert_allclose(stars["[Mg/Fe]"], mg_fe, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"feh": -1.0, "feh_err_lo": 0.1, "feh_err_hi": 0.3, "dfeh": -0.3}, {"[Fe/H]": (-1, 0.2)}),
+        ({"mgfe": 0.3, "mgfe_16": 0.2, "mgfe_84": 0.5}, {"[Mg/Fe]": (0.3, 0.15)}),
+        ({"fe_h_spec": -0.2, "fe_h_error_spec": 0.1, "fe_h_chi2": 3.5}, {"[Fe/H]": (-0.2, 0.1)}),
+        (
+            {"[Ti/Fe]I": 0.1, "[TiII/H]": -0.8, "e_ti1": 0.1, "e_ti": 0.2},
+            {"[Ti I/Fe]": (0.1, 0.1), "[Ti II/H]": (-0.8, 0.2)},
+        ),
+        ({"K": 11.0, "K_ERR": 0.5, "K_FE": 0.1, "NFe": 40}, {"[K/Fe]": (0.1, np.nan)}),
+        ({"A(Li)": 2.05, "e_A(Li)": 0.1, "A(V)": 0.3}, {"[Li/H]": (1, 0.1)}),
+        (
+            {"FeH": "-1.0 ± 0.1", "MgH": -0.6, "OH": -0.4},
+            {"[Fe/H]": (-1, 0.1), "[Mg/H]": (-0.6, np.nan), "[O/H]": (-0.4, np.nan)},
+        ),
+        ({"[a/Fe]": 0.3, "e_[a/Fe]": 0.1}, {"[alpha/Fe]": (0.3, 0.1)}),
+        ({"[Mg/Fe]": 0.0, "o_[Mg/Fe]": 0}, {"[Mg/Fe]": (np.nan, np.nan)}),
+    ],
+)
+def test_each_error_belongs_to_its_own_value(columns, expected):
+    stars = read({name: [value] for name, value in columns.items()})
+    assert list(stars.measured) == list(expected)
+    np.testing.assert_allclose(
+        [(each.value[0], each.error[0]) for each in stars.measured.values()], list(expected.values())
+    )
+
+
+@pytest.mark.parametrize("meanings", [{"FEH": "[Fe/H]"}, {"FE_H": "ignore"}])
+def test_an_error_goes_with_the_column_that_is_not_chosen(meanings):
+    stars = read({"FE_H": [0.1], "FE_H_ERR": 0.01, "FEH": 0.2, "e_FEH": 0.02}, columns=meanings)
+    assert (stars["[Fe/H]"], stars.error("[Fe/H]")) == (0.2, 0.02)
+
+
+def test_nothing_that_looks_useful_vanishes():
+    odd = {
+        "[Si III/Fe]": 0.1,
+        "RV_FEH": 0.1,
+        "mg_fe_raw": 0.2,
+        "[Ca/H]": 6.1,
+        "e2_[Fe/H]": 0.1,
+        "Li": 2.1,
+        "age95": 9.0,
+    }
+    stars = read({"fe_h": [0.1], "mg_fe": 0.1, "age": 5.0, "Vmag": 9.0, "K": 7.5, "pmra": 1.0} | odd)
+    assert stars.unused.keys() == odd.keys() and all(name in " ".join(stars.notes) for name in odd)
+
+
+def test_flags_apply_only_to_their_own_survey():
+    columns = {"FEH": [0.1, 0.2], "MG_FE": 0.1, "MG_FE_FLAG": [1, 0]}
+    assert "MG_FE_FLAG" in read(columns).unused and len(read(columns).complete()) == 2
+    for options in ({"columns": {"*_flag": "flag"}}, {"survey": "apogee"}):
+        assert read(columns, **options).complete().ids.tolist() == ["2"]
+
+
+def test_galahs_limits_repeats_and_noisy_stars():
+    columns = {"sobject_id": [1, 2, 3, 4], "star_id": list("aabc"), "snr_c3_iraf": [50, 80, 20, 60], "fe_h": 0.0}
+    stars = catalog.select(read(columns | {"Eu_fe": 0.5, "flag_Eu_fe": [0, 0, 0, 1]}))[0]
+    assert (stars.survey, stars.ids.tolist()) == ("GALAH DR3", ["2", "4"])
+    np.testing.assert_array_equal(stars.abundances(["Eu"]).upper_limits[:, 0], [np.nan, 0.5])
+
+
+def test_jinabase_and_gaias_best_sample():
+    columns = {"key": [1, 2], "Name": "a", "Sci_key": "*", "RA": "1_0_0", "DEC": "-0_30_0", "Fe": 5.5, "V": ["2", "*"]}
+    jina = read(columns)
+    assert (jina["[V/Fe]"][0], jina["ra"], jina["dec"], len(jina)) == pytest.approx((0.07, 15, -0.5, 1))
+    gaia = read({"mh_gspspec": -0.5, "fem_gspspec": 0.1, "flags_gspspec": ["0" * 39 + "99", "001" + "0" * 38]})
+    assert catalog.select(gaia)[0]["[Fe/H]"] == pytest.approx([-0.4])
+
+
+def test_a_limit_flag_is_read_as_its_table_explains_it():
+    table = Table({"[O/Fe]": [0.3, 0.1], "limO": [1, 0]})
+    assert np.isnan(catalog.read(table)["[O/Fe]"]).tolist() == [True, False]
+    table["limO"].description = "1 for a detection, 0 for an upper limit"
+    assert np.isnan(catalog.read(table)["[O/Fe]"]).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("placeholder", [3.0, 0.0, -5.0])
+def test_a_pile_up_is_missing(placeholder):
+    values = np.random.default_rng(0).normal(0.2, 0.3, 200).round(2)
+    values[values == 0] = 0.01
+    columns = {"y_fe": np.r_[values, [placeholder] * 38].astype(np.float32)}
+    assert read(columns).measured["[Y/Fe]"].set_aside == {"placeholders": 38}
+    assert len(read(columns, keep_flagged=True).complete()) == 238
+
+
+@pytest.mark.parametrize(("n_stars", "decimals"), [(30, 1), (300, 1), (300, 2), (300_000, 2), (300_000, 9)])
+def test_rounding_makes_no_pile_up(n_stars, decimals):
+    values = 0.04 * np.random.default_rng(1).standard_t(3, n_stars)
+    assert not read({"y_fe": values.clip(-8, 8).round(decimals)}).measured["[Y/Fe]"].set_aside
+
+
+@pytest.mark.parametrize(
+    ("column", "unit", "values", "expected"),
+    [
+        ("age", "Myr", [5.0], 0.005),
+        ("age", "dex(yr)", [9.0], 1),
+        ("Age (Myr)", None, [12.0], 0.012),
+        ("age", None, [4500.0], 4.5),
+        ("age", None, [30.0], None),
+    ],
+)
+def test_an_ages_unit_is_obeyed_or_not_guessed(column, unit, values, expected):
+    stars = catalog.read(Table({column: values}, units={column: unit}))
+    assert (
+        stars["age"] == pytest.approx([expected]) if expected else "age" not in stars and "Myr" in stars.unused[column]
+    )
+
+
+@pytest.mark.parametrize(("distances", "radii"), [([0.5, 3], [8.5, 11]), ([500, 3000], [8.5, 11]), ([30, 60], None)])
+def test_a_distance_without_a_unit(distances, radii):
+    stars = read({"glon": 180.0, "glat": 0.0, "dist": distances})
+    assert stars["R"] == pytest.approx(radii, abs=1e-3) if radii else "R" not in stars and "dist" in stars.unused
+
+
+def test_long_tables_with_the_stage_apart_or_of_one_star():
+    rows = [("a", "FE", 1, 5.5, 0.0), ("", "FE", 2, 5.6, 0.1), ("", "NA", 1, 4.3, 0.06), ("", "12C/13C", 1, 5, None)]
+    table = pd.DataFrame(rows, columns=["Star", "El", "ion", "logeps", "[X/Fe]"])
+    for stars in (catalog.read(table), catalog.read(table.drop(columns="Star"))):
+        np.testing.assert_allclose(stars.abundances(["Fe", "[Fe II/H]", "Na"]).values, [[-2, -1.9, 0.06]])
+        assert "12C/13C" in " ".join(stars.notes)
+    with pytest.raises(InputError, match="transpose"):
+        read({"Species": ["Fe I", "Mg I"], "HD 1": [-1.0, 0.3], "HD 2": [-2.0, 0.4]})

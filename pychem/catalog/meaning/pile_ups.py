@@ -12,7 +12,9 @@ def pile_ups(values: np.ndarray, is_metallicity: bool = False) -> list[float]:
     """Round values that many stars share exactly although they lie far from the others; or a spike at zero."""
     # In single precision a value is the same whichever way the file stored it.
     known = values[~np.isnan(values)].astype(np.float32)
-    candidates, counts = np.unique(known[known == np.round(known.astype(float), 2).astype(np.float32)], return_counts=True)
+    candidates, counts = np.unique(
+        known[known == np.round(known.astype(float), 2).astype(np.float32)], return_counts=True
+    )
     found: list[float] = []
     for k in np.argsort(-counts, kind="stable")[:30]:
         value, count = candidates[k], counts[k]
@@ -25,7 +27,12 @@ def pile_ups(values: np.ndarray, is_metallicity: bool = False) -> list[float]:
         centre = cells.typical(others)
         is_far = abs(value - centre) > max(0.5, 6 * cells.typical(np.abs(others - centre)))
         is_alone = count > 3 * (np.abs(others - value) < 0.105).sum()
-        is_spike = value == 0 and count >= 2 * FEWEST and count > 5 * np.unique(others, return_counts=True)[1].max()
-        if (is_far and is_alone) or is_spike:
+        if (is_far and is_alone) or (value == 0 and _is_spike(count, others)):
             found.append(round(float(value), 2) + 0.0)
     return found
+
+
+def _is_spike(count: int, others: np.ndarray) -> bool:
+    """Where rounding is coarse beside the spread, the commonest value stands out without being a placeholder."""
+    commonest = np.unique(others, return_counts=True)[1].max()
+    return count >= 2 * FEWEST and 3 * commonest < count and commonest <= max(3, len(others) / 10)
