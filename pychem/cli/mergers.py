@@ -1,14 +1,15 @@
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
-from pychem.cli import options
+from pychem.cli import options, reading
 
 if TYPE_CHECKING:
-    from pychem.nbody import Simulation
+    from pychem.nbody import Run, Simulation
 
 app = Typer(help="Tell merged star clusters from monolithic ones.", no_args_is_help=True)
 
@@ -20,9 +21,12 @@ class Presets(StrEnum):
 
 
 class Features(StrEnum):
+    motions = "motions"
     ellipticity = "ellipticity"
-    deciles = "deciles"
 
+
+#: About how long one verdict takes once the library is loaded.
+SECONDS_A_CLUSTER = 3
 
 Preset = Annotated[Presets, Option(help="The paper's 13 runs: in minutes, relaxed with fewer stars, or in hours.")]
 Plan = Annotated[Path | None, Option(metavar="TOML", help="Your own runs or snapshots, instead of a preset.")]
@@ -51,24 +55,34 @@ def study(
 
     folder = ResultFolder(output, "mergers study", report.FILES, inputs=[plan], format=format, tables=tables)
     with working():
-        result = mergers.run(_simulations(preset, plan, runs, seed, scheduler), rng=seed, backend=backend.value)
+        simulations = _simulated(_suite(preset, plan), runs, seed, scheduler)
+        result = mergers.run(simulations, rng=seed, backend=backend.value)
         page = report.write(result, folder, seed, plan.name if plan else preset)
     print(*report.findings(result), f"Report: {page}", sep="\n")
 
 
 @app.command()
 def classify(
-    file: options.File,
+    files: Annotated[list[str], Argument(metavar="FILE", help="A table of stars for each cluster: a path or a URL.")],
     output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="Also write a report here.")] = None,
     membership: Annotated[
         str | None, Option(metavar="COLUMN", help="The membership probabilities, if not found.")
     ] = None,
     threshold: Annotated[float, Option(help="Keep the stars with a probability above this.")] = 0.9,
-    features: Annotated[
-        Features, Option(help="The paper's deciles do not hold on unseen runs.")
-    ] = Features.ellipticity,
-    preset: Preset = Presets.short,
-    plan: Plan = None,
+    magnitude: Annotated[str | None, Option(metavar="COLUMN", help="The magnitudes, if not found.")] = None,
+    where: reading.Where = None,
+    columns: reading.Columns = None,
+    extension: reading.Extension = None,
+    age: Annotated[
+        float | None, Option(help="In half-mass relaxation times, from 0.5 to the default of 2, which is old.")
+    ] = None,
+    features: Annotated[Features, Option(help="With ellipticity, proper motions are ignored.")] = Features.motions,
+    library_size: Annotated[
+        int | None, Option(min=8, metavar="RUNS", help="Learn from this many of the library's runs, not 400.")
+    ] = None,
+    add: Annotated[Path | None, Option(metavar="TOML", help="Add your own runs or snapshots to the library.")] = None,
+    preset: Annotated[Presets | None, Option(help="Learn from the paper's 13 runs instead of the library.")] = None,
+    plan: Annotated[Path | None, Option(metavar="TOML", help="Learn from your own runs or snapshots alone.")] = None,
     runs: Runs = None,
     format: options.Format = None,
     tables: options.Tables = options.TableFormats.csv,
@@ -76,49 +90,67 @@ def classify(
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Say whether a real cluster's shape is consistent with a merger remnant's."""
-    from pychem import mergers
+    """Give the probability that each real cluster is a merger remnant, from its proper motions and its shape."""
+    from pychem import mergers, nbody
     from pychem.cli.console import working
-    from pychem.mergers.verdict import too_little
+    from pychem.core import progress
+    from pychem.mergers import priors
+    from pychem.mergers.sample import prepare
     from pychem.report import mergers as report
     from pychem.report.folder import ResultFolder
 
-    folder = (
-        ResultFolder(
-            output, "mergers classify", report.VERDICT_FILES, inputs=[file, plan], format=format, tables=tables
-        )
-        if output
-        else None
+    folder = output and ResultFolder(
+        output, "mergers classify", report.VERDICT_FILES, inputs=[*files, plan, add], format=format, tables=tables
     )
-    members = mergers.read_members(file, membership=membership, threshold=threshold)
-    refusal = too_little(members, features)
+    read = partial(mergers.read_members, membership=membership, threshold=threshold, magnitude=magnitude)
+    clusters = [read(each, where=where, columns=reading.meanings(columns), extension=extension) for each in files]
+    if plan or preset:
+        wanted, suite, runs_seed = _suite(preset or Presets.short, plan), plan.name if plan else str(preset), seed
+    else:
+        priors.require_covered(priors.OLDEST if age is None else age)
+        wanted, suite, runs_seed = [*mergers.library_runs(library_size or priors.SIZE)], "library", 0
+    if add:
+        wanted, suite = [*wanted, *nbody.read_plan(add)], f"{suite} and {add.name}"
     with working():
-        verdict = refusal or mergers.classify(
-            members,
-            _simulations(preset, plan, runs, seed, scheduler),
-            features=features.value,
-            rng=seed,
-            backend=backend.value,
-        )
-        page = (
-            [f"Report: {report.write_verdict(verdict, folder, seed, plan.name if plan else preset)}"] if folder else []
-        )
-    print(*report.verdict_findings(verdict), *page, sep="\n")
-    if refusal:
+        library = None
+        if any(not prepare(each, features == "motions").problem for each in clusters):
+            library = mergers.library(_simulated(wanted, runs, runs_seed, scheduler), age=age)
+            progress.expect(SECONDS_A_CLUSTER * len(clusters), "Give fewer clusters, or share them among computers.")
+        verdicts = [
+            mergers.classify(each, library, features=features.value, rng=seed, backend=backend.value)
+            for each in clusters
+        ]
+        if len(verdicts) == 1:
+            lines = report.verdict_findings(verdicts[0])
+            page = folder and report.write_verdict(verdicts[0], folder, seed, suite)
+        else:
+            lines = [
+                report.overview(verdicts).to_string(index=False),
+                *(str(each) for each in verdicts if each.withheld),
+            ]
+            page = folder and report.write_verdicts(verdicts, folder, seed, suite)
+    print(*lines, *[f"Report: {page}"] * bool(page), sep="\n")
+    if not any(len(each.stars) for each in verdicts):
         sys.exit(1)
 
 
-def _simulations(
-    preset: Presets, plan: Path | None, folder: Path | None, seed: int, scheduler: str | None
+def _suite(preset: Presets, plan: Path | None) -> list["Run | Simulation"]:
+    from pychem import nbody
+
+    return nbody.read_plan(plan) if plan else [*nbody.PRESETS[preset]]
+
+
+def _simulated(
+    wanted: list["Run | Simulation"], folder: Path | None, seed: int, scheduler: str | None
 ) -> list["Simulation"]:
     from pychem import nbody
     from pychem.mergers.validation import require_both_kinds
 
-    wanted = nbody.read_plan(plan) if plan else nbody.PRESETS[preset]
     require_both_kinds([each.is_merger for each in wanted])
-    runs, folder = [each for each in wanted if isinstance(each, nbody.Run)], folder or nbody.default_folder()
-    if runs:
+    folder = folder or nbody.default_folder()
+    if any(isinstance(each, nbody.Run) for each in wanted):
         print(f"Simulations are kept in {folder}. If this is stopped, the same command resumes.", file=sys.stderr)
+    for note in (note for each in wanted if isinstance(each, nbody.Simulation) for note in each.notes):
+        print(note, file=sys.stderr)
     with options.executor_at(scheduler) as executor:
-        simulated = nbody.simulate(runs, folder, rng=seed, executor=executor)
-    return simulated + [each for each in wanted if isinstance(each, nbody.Simulation)]
+        return nbody.simulate(wanted, folder, rng=seed, executor=executor)

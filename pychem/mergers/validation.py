@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from pychem import stats
 from pychem.core import progress
-from pychem.core.checks import Seed
+from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
 from pychem.core.tasks import in_threads
-from pychem.mergers.mocks import Mocks
+from pychem.mergers.mocks import FEATURES, Mocks
 from pychem.stats.engine import choose_engine
 
 CLASSIFIERS = ("c50", "knn", "svm")
@@ -57,16 +57,48 @@ def held_out_runs(mocks: Mocks) -> dict[str, np.ndarray]:
 def validate(
     mocks: Mocks,
     *,
-    features: Sequence[str] = ("deciles", "ellipticity"),
+    features: Sequence[str] = FEATURES,
     splits: int = 100,
     rng: Seed = None,
     backend: stats.Backend = "auto",
 ) -> pd.DataFrame:
-    """A row for each trial and classifier, with its share of wrong answers, with and without the first component.
+    """Measure how often each classifier is wrong, on the paper's random halves and on runs that it has not seen.
 
-    ``split`` is "snapshot" for the paper's random halves, which put snapshots of one run on both sides,
-    and "run" for leaving out the run that ``trial`` names.
+    Parameters
+    ----------
+    mocks : Mocks
+        As `observe` gives them, of at least two mergers and two monolithic runs.
+    features : sequence of str
+        Which sets of features to try.
+    splits : int
+        The number of random halves.
+    rng : int, numpy.random.Generator or None
+        The seed.
+    backend : {"auto", "r", "python"}
+        The engine of the classifiers.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each trial and classifier, with its ``error``, with and without the first principal component.
+        ``split`` is "snapshot" for the random halves, which put snapshots of one run on both sides, and "run"
+        for leaving out the run that ``trial`` names.
+
+    References
+    ----------
+    Pasquato & Chung (2016), arXiv:1602.00993.
+
+    Examples
+    --------
+    >>> from pychem import mergers, nbody
+    >>> stars = [nbody.King(5).sample(500, rng=k)[0] * [1, 1, 1 if k < 2 else 0.5] for k in range(4)]
+    >>> runs = [nbody.Simulation(str(k), k >= 2, np.zeros(1), [stars[k]].__iter__) for k in range(4)]
+    >>> list(validate(mergers.observe(runs, views=10, rng=1), splits=2, rng=1, backend="python"))
+    ['features', 'classifier', 'split', 'drop_pc1', 'trial', 'error']
     """
+    features, splits = [features] if isinstance(features, str) else features, count("splits", splits, 0, 100_000)
+    if unknown := [name for name in features if np.ndim(mocks.features.get(name)) != 2]:
+        raise InputError(f"The mocks have no set of features named {unknown[0]!r}.")
     generator = np.random.default_rng(rng)
     tests = {("snapshot", str(k + 1)): generator.permutation(len(mocks.run)) % 2 == 0 for k in range(splits)}
     tests |= {("run", run): own for run, own in held_out_runs(mocks).items()}

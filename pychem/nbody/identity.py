@@ -43,6 +43,6 @@ def _described(value: Any) -> Any:
         return [_described(each) for each in value]
     if not dataclasses.is_dataclass(value):
         return value.item() if isinstance(value, np.generic) else value
-    found = {field: _described(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    changed = {field.name: each for field, each in found.items() if each != _described(field.default)}
-    return {"type": type(value).__name__} | changed
+    found = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+    changed = {field.name: each for field, each in found if isinstance(each, np.ndarray) or each != field.default}
+    return {"type": type(value).__name__} | {name: _described(each) for name, each in changed.items()}

@@ -1,5 +1,6 @@
 """A finished simulation, pychem's or your own."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -41,6 +42,8 @@ class Simulation(Tabular):
         The half-mass relaxation time at the start, in the run's units.
     is_collapse : bool
         Whether it began as one collapsing cloud.
+    notes : tuple of str
+        What was noticed in reading its files, such as that one was cut short.
 
     Examples
     --------
@@ -58,6 +61,7 @@ class Simulation(Tabular):
     read: Callable[[Sequence[int]], Iterator[Particles]] | None = None
     relaxation_time: float | None = None
     is_collapse: bool = False
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_files(
@@ -99,17 +103,17 @@ class Simulation(Tabular):
         Simulation('mine', 1 snapshots)
         """
         paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        times = np.array([each.time for path in paths for each in read_snapshots(path)])
+        found = [(each.time, each.notes) for path in paths for each in read_snapshots(path)]
+        times, notes = np.array([time for time, _ in found]), tuple(note for _, some in found for note in some)
         if not len(times):
             raise InputError(f"Simulation {name} has no files.")
         if relaxation_time is not None:
             relaxation_time = number("relaxation_time", relaxation_time, positive=True)
             if np.isnan(times).any():
                 raise InputError(f"Simulation {name} has text files, which give no times, so omit relaxation_time.")
-        read = partial(_from_files, paths)
-        return cls(
-            name, is_merger, times, partial(_positions, read, len(times)), (), None, read, relaxation_time, is_collapse
-        )
+        read = partial(_picked, partial(_from_files, paths))
+        snapshots = partial(_positions, read, len(times))
+        return cls(name, is_merger, times, snapshots, (), None, read, relaxation_time, is_collapse, notes)
 
     @property
     def kind(self) -> Kind:
@@ -127,7 +131,7 @@ class Simulation(Tabular):
         Returns
         -------
         iterator of Particles
-            The stars that remain in each, in order of time. Velocities that were not stored are NaN.
+            The stars that remain in each. Velocities that were not stored are NaN.
 
         Examples
         --------
@@ -137,16 +141,10 @@ class Simulation(Tabular):
         """
         every = np.arange(len(self.times))
         try:
-            chosen = np.unique(every if numbers is None else every[list(numbers)]).tolist()
+            chosen = (every if numbers is None else every[list(numbers)]).tolist()
         except IndexError:
             raise InputError(f"{self.name} has snapshots numbered from 0 to {len(every) - 1}.") from None
-        if self.read:
-            return self.read(chosen)
-        return (
-            Particles(np.full(len(x), 1 / len(x)), x, np.full(x.shape, np.nan), np.zeros(len(x), np.uint8))
-            for index, x in enumerate(self.snapshots())
-            if index in chosen
-        )
+        return self.read(chosen) if self.read else _picked(lambda: map(_without_velocities, self.snapshots()), chosen)
 
     def to_pandas(self) -> pd.DataFrame:
         """Make a table of the cluster's size over time.
@@ -189,10 +187,23 @@ def _positions(read: Callable[[Sequence[int]], Iterator[Particles]], count: int)
     return (each.positions for each in read(range(count)))
 
 
-def _from_files(paths: list[str | os.PathLike[str]], numbers: Sequence[int]) -> Iterator[Particles]:
-    for index, each in enumerate(each for path in paths for each in read_snapshots(path)):
-        if index in numbers:
-            yield Particles(each.masses, each.positions, each.velocities, np.zeros(len(each.masses), np.uint8))
+def _from_files(paths: list[str | os.PathLike[str]]) -> Iterator[Particles]:
+    for each in (each for path in paths for each in read_snapshots(path)):
+        yield Particles(each.masses, each.positions, each.velocities, np.zeros(len(each.masses), np.uint8))
+
+
+def _without_velocities(x: np.ndarray) -> Particles:
+    return Particles(np.ones(len(x)) / len(x), x, np.full(x.shape, np.nan), np.zeros(len(x), np.uint8))
+
+
+def _picked(every: Callable[[], Iterator[Particles]], numbers: Sequence[int]) -> Iterator[Particles]:
+    """From snapshots that can only be read in order. Going back starts again from the first."""
+    stream, passed = every(), 0
+    for wanted in numbers:
+        if wanted < passed:
+            stream, passed = every(), 0
+        yield next(itertools.islice(stream, wanted - passed, None))
+        passed = wanted + 1
 
 
 def _stacked(replicas: list[Stored], numbers: Sequence[int]) -> Iterator[Particles]:

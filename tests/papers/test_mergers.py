@@ -30,7 +30,11 @@ def flattened(ratio, n=3000):
     return nbody.King(5).sample(n, rng=0)[0][:, :2] * [1, ratio]
 
 
-def test_the_short_preset_shows_what_the_paper_does_and_what_it_misses(command, shared, tmp_path):
+def balls(n):
+    return list(np.random.default_rng(n).normal(size=(40, n, 3)))
+
+
+def test_the_short_preset_shows_what_the_paper_does_and_what_it_misses(command, tmp_path):
     assert command("mergers", "study", "-o", tmp_path)[0] == 0
     table, summary = pd.read_csv(tmp_path / "errors.csv"), json.loads((tmp_path / "summary.json").read_text())
     assert list(table) == ["features", "classifier", "split", "drop_pc1", "mean", "sd"]
@@ -40,8 +44,6 @@ def test_the_short_preset_shows_what_the_paper_does_and_what_it_misses(command, 
     assert errors["ellipticity", "run", False].max() <= 0.03 < 0.2 < errors["deciles", "run", False].min()
     assert summary["pc1_w0_spearman"] >= 0.95
     assert summary["largest_energy_drift"] < 0.015
-    status, output, _ = command("mergers", "classify", shared / "data/clusters/NGC_288.txt")
-    assert (status, "consistent with a merger remnant's" in output, "Members: 10,591" in output) == (0, True, True)
 
 
 def test_both_engines_give_the_same_table(r, simulations):
@@ -49,38 +51,19 @@ def test_both_engines_give_the_same_table(r, simulations):
     pd.testing.assert_frame_equal(ours, theirs)
 
 
-@pytest.mark.parametrize(("ratio", "expected"), [(1, False), (0.75, True), (0.3, None)])
-def test_verdicts_follow_the_flattening_within_what_is_covered(simulations, ratio, expected):
-    verdict = mergers.classify(mergers.Members("x", flattened(ratio)), simulations, rng=0, backend="python")
-    assert verdict.merger_like is expected
-    assert set(verdict.mocks.n_stars) == {len(verdict.stars)}
+def test_ellipticity_is_as_noisy_in_a_rich_run_as_in_a_poor_one():
+    runs = [nbody.Simulation(str(n), False, np.zeros(40), balls(n).__iter__) for n in (1000, 16_000)]
+    mocks = mergers.observe(runs, views=1, rng=0)
+    poor, rich = mocks.features["ellipticity"][:, 0].reshape(2, -1).mean(axis=1)
+    assert rich == pytest.approx(poor, rel=0.3)  # At their own counts it would be a quarter.
 
 
-@pytest.mark.parametrize(
-    ("positions", "cause"),
-    [
-        (flattened(1, 50), "too few"),
-        (flattened(1, 110), "too few"),
-        (np.random.default_rng(0).random((2000, 2)), "outside"),
-        (np.ones((200, 2)), "one place"),
-    ],
-)
-def test_there_is_no_verdict_without_grounds(simulations, positions, cause):
-    assert cause in mergers.classify(mergers.Members("x", positions), simulations, rng=0, backend="python").withheld
-
-
-def test_a_round_cluster_near_the_pole_and_across_ra_zero_stays_round(command, plan, tmp_path):
-    from astropy.coordinates import SkyCoord
-    from astropy.units import deg
-
-    sky = SkyCoord(0, -80, unit="deg").spherical_offsets_by(*(flattened(1).T * 0.1 * deg))
-    field = pd.DataFrame({"RA": np.linspace(0, 1, 500), "DEC": -80, "Pmem": 20})
-    pd.concat([pd.DataFrame({"RA": sky.ra.deg, "DEC": sky.dec.deg, "Pmem": 99}), field]).to_csv(
-        tmp_path / "gc.csv", index=False
-    )
-    output = command("mergers", "classify", tmp_path / "gc.csv", "--plan", plan, "-o", tmp_path / "out")[1]
-    assert "is not consistent" in output
-    assert "500 cut for Pmem" in output
+def test_a_verdict_can_learn_from_a_plan_alone(command, plan, tmp_path):
+    np.savetxt(tmp_path / "flat.txt", flattened(0.75))
+    assert command("mergers", "classify", tmp_path / "flat.txt", "--plan", plan, "-o", tmp_path / "out")[0] == 0
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    assert (summary["inputs"]["runs"], list(summary["probability_against"])) == (6, ["king"])
+    assert summary["inputs"]["age"] < 0.5 < summary["probability"] < 0.99
 
 
 def test_features_against_their_definitions():

@@ -1,13 +1,12 @@
-"""The figures of the mergers study, and of a verdict."""
+"""The figures of the mergers study."""
 
-from collections import deque
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from pychem import mergers
-from pychem.mergers.features import field_of_view
+from pychem.mergers.features import fields_of_view
 from pychem.mergers.mocks import project
 from pychem.plot import planes, style
 from pychem.studies.mergers import PAPER, Mergers
@@ -46,9 +45,9 @@ def snapshots(study: Mergers) -> Figure:
     figure, axes = style.panels(2, 2, size=(3.6, 3.6), gap=(0.2, 0.4), sharex=True, sharey=True)
     generator = np.random.default_rng(0)
     for column, simulation in zip(axes.T, shown, strict=True):
-        ends = next(simulation.snapshots()), deque(simulation.snapshots(), maxlen=1)[0]
+        ends = (each.positions for each in simulation.particles([0, -1]))
         for ax, positions, time in zip(column, ends, simulation.times[[0, -1]], strict=True):
-            _sky(ax, field_of_view(project(positions, generator))[0])
+            sky(ax, fields_of_view(project(positions, generator))[0], 2)
             style.title(ax, simulation.name + f", t = {time:g}" * (not np.isnan(time)))
             ax.label_outer()
     return figure
@@ -85,25 +84,10 @@ def ellipticities(study: Mergers) -> Figure:
     return figure
 
 
-def cluster_among_mocks(verdict: mergers.Verdict) -> Figure:
-    figure, ((sky, ax),) = style.panels(1, 2, size=(4, 4), gap=(0.9, 0))
-    _sky(sky, verdict.stars)
-    style.title(sky, f"{len(verdict.stars):,} stars")
-    if verdict.mocks:
-        shapes, own = verdict.mocks.features["ellipticity"], mergers.ellipticity(verdict.stars)
-        _by_kind(ax, shapes[:, -1], shapes[:, 0], verdict.mocks)
-        ax.plot(
-            own[-1], own[0], "*", markersize=16, color="white", mec="black", mew=1.5, zorder=3, label="This cluster"
-        )
-        ax.set(xlabel=ELLIPTICITY, ylabel="m = 2 amplitude")
-        style.title(ax, "Mocks with as many stars")
-        planes.legend(ax, loc="upper left")
-    return figure
-
-
-def _sky(ax: Any, stars: np.ndarray) -> None:
-    ax.plot(*stars.T, ".", color=style.INK, markersize=planes.dot_size(len(stars)), markeredgewidth=0, alpha=0.6)
-    ax.set(xlim=(-2, 2), ylim=(-2, 2), xlabel="x (half-number radii)", ylabel="y (half-number radii)")
+def sky(ax: Any, stars: np.ndarray, reach: float) -> None:
+    look = {"color": style.INK, "markersize": planes.dot_size(len(stars)), "markeredgewidth": 0, "alpha": 0.6}
+    ax.plot(*stars.T, ".", **look)
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="x (half-number radii)", ylabel="y (half-number radii)")
     ax.locator_params(nbins=4, prune="both")
 
 

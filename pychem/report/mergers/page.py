@@ -1,4 +1,4 @@
-"""The result folders of the mergers study, and of a verdict on a real cluster."""
+"""The result folder of the mergers study."""
 
 from functools import partial
 from pathlib import Path
@@ -6,19 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from pychem import mergers
+from pychem.mergers.features import APERTURE
+from pychem.mergers.mocks import COMPLETENESS
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.mergers import figures as plot
 from pychem.report.page import Figure, Page, Section
 from pychem.studies.mergers import PAPER, Mergers
 
-SOURCE = (
-    "“Merged or monolithic? Using machine-learning to reconstruct the dynamical history of simulated star clusters”"
-)
-CAVEAT = (
-    "This is a statement about shape, not history. Tides and rotation, which the simulations lack, also flatten real "
-    "clusters, as can patchy dust or coverage; and a remnant seen end-on, or long relaxed, looks round."
-)
+SOURCE = "Pasquato & Chung (2016), “Merged or monolithic?”"
 
 
 def write(study: Mergers, folder: ResultFolder, seed: int | None = None, suite: str = "given") -> Path:
@@ -42,11 +37,12 @@ def findings(study: Mergers) -> list[str]:
     def three(features: str, split: str) -> str:
         return " / ".join(f"{value:.1%}" for value in means.get_group((features, split)))
 
+    paper = " / ".join(f"{value:.0%}" for value in PAPER[False].values())
     return [
         f"On a run that it has not seen, the paper's method is wrong {three('deciles', 'run')} of the time (C5.0 / "
         f"kNN / SVM). Always giving the commoner answer is wrong {study.guessing:.1%} of the time.",
         "On the paper's random halves, which put snapshots of one run on both sides, it is wrong "
-        f"{three('deciles', 'snapshot')} of the time (paper: 12% / 13% / 9%).",
+        f"{three('deciles', 'snapshot')} of the time (paper: {paper}).",
         f"With ellipticity features instead, the errors on an unseen run are {three('ellipticity', 'run')}.",
     ]
 
@@ -113,7 +109,9 @@ def _sections(study: Mergers, seed: int | None, suite: str) -> list[Section]:
             [
                 figure(plot.errors, "A real cluster is always a run that the classifier has not seen."),
                 f"The method is that of {SOURCE} (its figure 1). Each snapshot is turned at random and projected, and "
-                "75% of the stars within a square of four half-mass radii are kept. Its features are reduced to "
+                f"{COMPLETENESS:.0%} of the stars within a square of four half-mass radii are kept. Ellipticity is "
+                f"measured within a radius of {APERTURE:g}, with as many stars in every run. "
+                "The features are reduced to "
                 "principal components on the training mocks alone, and three classifiers learn from those. The table "
                 "gives the mean error and its standard deviation over the trials.",
                 _error_table(study),
@@ -135,55 +133,9 @@ def _sections(study: Mergers, seed: int | None, suite: str) -> list[Section]:
                     plot.snapshots, "The first and last snapshots of a run of each kind. The paper's figures 2 and 3."
                 ),
                 runs,
-                "pychem's own runs use a softened tree code, not the paper's NBODY6, and have no tides, rotation or "
-                f"stellar evolution. Suite: {suite}. Seed: {seed}. Engine: {study.engine}.",
+                *(note for each in study.simulations for note in each.notes),
+                "pychem's own runs use a softened tree code, not the paper's NBODY6, and have no stellar evolution. "
+                f"The presets have no tides or rotation. Suite: {suite}. Seed: {seed}. Engine: {study.engine}.",
             ],
         ),
     ]
-
-
-def verdict_findings(verdict: mergers.Verdict) -> list[str]:
-    sentences, rates = [str(verdict)], verdict.error_rates
-    if not verdict.withheld:
-        agreeing = sum(vote == verdict.merger_like for vote in verdict.votes.values())
-        sentences += [
-            f"{agreeing} of 3 classifiers agree. With {len(verdict.stars):,} stars in view, their majority is wrong "
-            f"{rates['all']:.1%} of the time on unseen runs: {rates['mergers']:.1%} for mergers and "
-            f"{rates['monolithic']:.1%} for monolithic clusters.",
-            CAVEAT,
-        ]
-    cuts = "".join(f"; {removed:,} cut for {reason}" for reason, removed in verdict.members.cuts if removed)
-    return [*sentences, f"Members: {len(verdict.members.positions):,}{cuts}.", *verdict.members.notes]
-
-
-def write_verdict(
-    verdict: mergers.Verdict, folder: ResultFolder, seed: int | None = None, suite: str = "given"
-) -> Path:
-    members = verdict.members
-    summary = provenance(seed, verdict.engine) | {
-        "inputs": {
-            "source": members.source,
-            "suite": suite,
-            "features": verdict.features,
-            "cuts": [cut._asdict() for cut in members.cuts],
-        },
-        "members": len(members.positions),
-        "stars_used": len(verdict.stars),
-        "verdict": str(verdict),
-        "merger_like": verdict.merger_like,
-        "votes": verdict.votes,
-        "error_rates": verdict.error_rates,
-    }
-    method = (
-        f"The cluster's {verdict.features} features were compared with those of mock observations of the {suite} "
-        f"suite, thinned to as many stars. Seed: {seed}."
-    )
-    figure = Figure(
-        "cluster",
-        "The members in the field of view, and their shape among the mocks'.",
-        partial(plot.cluster_among_mocks, verdict),
-    )
-    sections = [Section("The evidence", [figure, method])] if verdict.mocks else []
-    return folder.write(
-        Page(f"{members.source}: the shape of a merger remnant?", verdict_findings(verdict), sections), summary, {}
-    )
