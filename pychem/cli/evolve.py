@@ -1,4 +1,5 @@
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,17 +9,38 @@ from pychem import InputError
 from pychem.cli import options
 
 
+class Schemes(StrEnum):
+    converged = "converged"
+    flexce = "flexce"
+
+
 def evolve(
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="A flexCE configuration, or a model in TOML.")] = None,
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[MODEL]", help="A model in TOML, a flexCE configuration, or a name such as dwarf-fid."),
+    ] = None,
     gas_mass: Annotated[float | None, Option(help="Gas at the start, in solar masses.")] = None,
-    inflow_mass: Annotated[float | None, Option(help="The inflow's total, in solar masses.")] = None,
+    inflow_mass: Annotated[
+        float | None, Option(help="The inflow integrated to infinite time, in solar masses.")
+    ] = None,
     inflow_time: Annotated[float | None, Option(help="The inflow's e-folding time, in Gyr.")] = None,
-    eta: Annotated[float | None, Option(help="Gas blown out per mass turned into stars.")] = None,
-    nu: Annotated[float | None, Option(help="The share of the gas that forms stars each year.")] = None,
-    end_time: Annotated[float | None, Option(help="In Gyr; 12 by default.")] = None,
-    dt: Annotated[float | None, Option(help="The step, in Gyr; 0.03 by default.")] = None,
+    eta: Annotated[float | None, Option(help="The mass-loading factor: outflow rate over star formation rate.")] = None,
+    nu: Annotated[float | None, Option(help="The star formation efficiency, per year.")] = None,
+    end_time: Annotated[
+        float | None, Option(help="The length of the run in Gyr: by default the model's, or 12.")
+    ] = None,
+    dt: Annotated[float | None, Option(help="The time between rows, in Gyr; 0.03 by default.")] = None,
     elements: Annotated[str | None, Option(help="Such as O,Mg,Fe, or all. The default is 17 from C to Ni.")] = None,
-    yields: Annotated[Path | None, Option(metavar="DIR", help="A folder of your own yield tables.")] = None,
+    yields: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|DIR",
+            help="andrews17 (the default), nomoto13, limongi18-v0, -v150 or -v300, or a folder of your own tables.",
+        ),
+    ] = None,
+    scheme: Annotated[
+        Schemes | None, Option(help="How a step is taken: by default converged, or flexce for flexCE's files.")
+    ] = None,
     poisson: Annotated[bool, Option("--poisson", help="Draw the numbers of stars and supernovae.")] = False,
     seed: options.Seed = 0,
     ab0: Annotated[Path | None, Option(dir_okay=False, help="Also write flexCE's ab0.txt table here.")] = None,
@@ -28,26 +50,30 @@ def evolve(
 ) -> None:
     """Evolve one galaxy, and write a row for each step.
 
-    Options override the file. Without one, those left out are the fiducial Milky Way's:
+    Options override the model. Without one, those left out are the fiducial Milky Way's:
     --gas-mass 2e10 --inflow-mass 3.5e11 --inflow-time 6 --eta 2.5 --nu 1.5e-9
     """
     from pychem import gce
     from pychem.cli.console import working
+    from pychem.gce.presets import named_model
+    from pychem.gce.settings import inputs_of, yield_folder, yields_from
     from pychem.report.files import csv_bytes, replace_file, spare_inputs
 
-    spare_inputs([file, yields], [ab0, output])
-    model, settings = gce.read_model(file) if file else (gce.MW_FID, {})
-    model = model.replace(
-        **_given(
-            gas_mass=gas_mass, inflow_mass=inflow_mass, inflow_time=inflow_time, eta=eta, nu=nu, poisson=poisson or None
-        )
-    )
-    settings |= _given(end_time=end_time, dt=dt, elements=elements, yields=yields and gce.Yields.read(yields))
-    paths = [path.resolve() for path in (file, ab0, output) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError("The input and each output must be different files.")
+    is_name = file is None or not (file.exists() or file.suffix or file.parent != Path())
+    model, settings = (named_model(str(file or "mw-fid")), {}) if is_name or not file else gce.read_model(file)
+    inputs = [*inputs_of(None if is_name else file), yield_folder(yields)]
+    spare_inputs(inputs, [ab0, output])
+    for path in filter(None, (ab0, output)):
+        if path.suffix.lower() == ".csv" and any(each and path.resolve().parent == each.resolve() for each in inputs):
+            raise InputError(f"{path} would be taken for a table of yields next time. Write it in another folder.")
+    if ab0 and output and ab0.resolve() == output.resolve():
+        raise InputError("--ab0 and --output must be different files.")
+    changes = _given(gas_mass=gas_mass, inflow_mass=inflow_mass, inflow_time=inflow_time, eta=eta, nu=nu)
+    model = model.replace(**changes, **_given(poisson=poisson or None))
+    chosen = _given(end_time=end_time, dt=dt, elements=elements, scheme=scheme and scheme.value)
+    chosen = {**settings, **chosen, **_given(yields=None if yields is None else yields_from(yields))}
     with working():
-        track = gce.evolve(model, rng=seed, **settings)
+        track = gce.evolve(model, rng=seed, **chosen)
     table = csv_bytes(track.to_pandas())
     if ab0:
         replace_file(ab0, gce.ab0_table(track).encode())

@@ -36,11 +36,12 @@ def histories(
     """
     from pychem import gce
     from pychem.cli.console import working
+    from pychem.gce.settings import inputs_of
     from pychem.report import histories as report
     from pychem.report.folder import ResultFolder
     from pychem.studies import histories as study
 
-    folder = ResultFolder(output, "histories", report.FILES, inputs=[settings], format=format, tables=tables)
+    folder = ResultFolder(output, "histories", report.FILES, inputs=inputs_of(settings), format=format, tables=tables)
     chosen = study.read_settings(settings) if settings else {}
     if "fiducials" in chosen and set(as_printed or ()) - {Misprint.fwhm}:
         raise InputError("--as-printed changes the paper's fiducial models, and the file gives its own.")

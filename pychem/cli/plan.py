@@ -19,11 +19,12 @@ def plan(
     Without a file, they are the fiducial Milky Way and dwarf.
     """
     from pychem.cli.console import working
+    from pychem.gce.settings import inputs_of
     from pychem.report import planning as report
     from pychem.report.folder import ResultFolder
     from pychem.studies import planning
 
-    folder = ResultFolder(output, "plan", report.FILES, inputs=[settings], format=format, tables=tables)
+    folder = ResultFolder(output, "plan", report.FILES, inputs=inputs_of(settings), format=format, tables=tables)
     with working():
         result = planning.run(**planning.read_settings(settings) if settings else {}, rng=seed, backend=backend.value)
         page = report.write(result, folder, seed)

@@ -132,7 +132,7 @@ class Settings:
     time: np.ndarray
     dt: float
     elements: tuple[str, ...]
-    stepwise: bool
+    scheme: Scheme
     changes: dict[str, Any]
 
     @classmethod
@@ -156,7 +156,7 @@ class Settings:
         end = changes.get("end_time") or max(each.end_time or DEFAULT_END for each in kinds)
         tracked = tracked_elements(elements, [changes.get("yields", each.yields) for each in kinds])
         dt = number("dt", dt, "Gyr", positive=True)
-        return cls(_step_ends(end, dt), dt, tracked, scheme == "flexce", changes)
+        return cls(_step_ends(end, dt), dt, tracked, scheme, changes)
 
 
 def _allocate(run: Settings, count: int) -> Arrays:
@@ -169,7 +169,7 @@ def _evolve_part(
     run: Settings, seed: int, by_name: bool, task: tuple[list[tuple[int, Any, Model]], Arrays | None]
 ) -> Arrays:
     models, arrays = task[0], task[1] or _allocate(run, len(task[0]))
-    rows, ledger = Rows(run.time, run.dt, run.elements, run.stepwise), np.empty((len(LEDGER), len(run.time)))
+    rows, ledger = Rows(run.time, run.dt, run.elements, run.scheme == "flexce"), np.empty((len(LEDGER), len(run.time)))
     gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger
     for k, (row, name, model) in enumerate(models):
         ratios = arrays["abundances"][k]

@@ -11,12 +11,25 @@ from typing import Any
 import pandas as pd
 
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.gce.model import Model
 
 
-class Grid(Mapping[str, Model]):
-    """Models by name, the last axis varying fastest. A name has a letter per axis: A for its first value.
+class Grid(Tabular, Mapping[str, Model]):
+    """A model for every combination of some parameters' values.
 
+    It is a mapping, the last axis varying fastest. A model's name has a letter for each axis: A for its first value.
+
+    Parameters
+    ----------
+    axes : mapping of str to sequence
+        The values of each parameter, under any name that `Model.replace` takes.
+    base : Model, optional
+        The values of all the others. By default the fiducial Milky Way's.
+
+    Examples
+    --------
+    >>> from pychem.gce import Grid
     >>> grid = Grid({"eta": [1, 2, 4], "inflow_time": [3, 6]})
     >>> len(grid), grid["CA"].eta
     (6, 4.0)
@@ -27,14 +40,20 @@ class Grid(Mapping[str, Model]):
             name for name, values in axes.items() if isinstance(values, str | Mapping) or not hasattr(values, "__len__")
         ]:
             raise InputError(f"The grid's {wrong[0]} must be a list of values.")
-        self.axes = {name: tuple(values) for name, values in axes.items()}
+        self._axes = {name: tuple(values) for name, values in axes.items()}
         self.base = base or Model()
         if not self.axes or not all(self.axes.values()):
             raise InputError("A grid needs at least one axis, and a value on each.")
         self._values = [dict(zip(_letters(len(values)), values, strict=True)) for values in self.axes.values()]
 
     @property
+    def axes(self) -> dict[str, tuple[Any, ...]]:
+        """The values of each parameter."""
+        return dict(self._axes)
+
+    @property
     def shape(self) -> tuple[int, ...]:
+        """The number of values on each axis."""
         return tuple(map(len, self.axes.values()))
 
     def __len__(self) -> int:
@@ -60,6 +79,7 @@ class Grid(Mapping[str, Model]):
         return [self.base.replace(**first | {name: value}) for name, values in self.axes.items() for value in values]
 
     def to_pandas(self) -> pd.DataFrame:
+        """A row for each model, and a column for each axis."""
         rows = itertools.product(*self.labels.values())
         return pd.DataFrame(rows, index=pd.Index(self, name="model"), columns=list(self.axes))
 
@@ -67,7 +87,7 @@ class Grid(Mapping[str, Model]):
     def labels(self) -> dict[str, list[Any]]:
         """The axes, with text for each value that is not a number."""
         return {
-            name: [each if isinstance(each, numbers.Real) else str(each) for each in values]
+            name: [each if isinstance(each, numbers.Real) else str(getattr(each, "name", each)) for each in values]
             for name, values in self.axes.items()
         }
 

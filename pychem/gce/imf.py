@@ -13,9 +13,28 @@ AGB_LIMIT = 8.0
 
 @dataclass(frozen=True)
 class PowerLawIMF:
-    """dN/dm goes as m^-slope, continuously, with a new slope after each break.
+    """An initial mass function in which dN/dm goes as m^-slope, continuously, with a new slope after each break.
 
-    Bins are ``light_bin`` solar masses wide below 8, and ``heavy_bin`` above.
+    Parameters
+    ----------
+    slopes : sequence of float
+        One more than there are breaks. Salpeter's is 2.35.
+    breaks : sequence of float
+        The masses at which the slope changes, in solar masses.
+    lightest, heaviest : float
+        The range of stellar masses, in solar masses.
+    light_bin, heavy_bin : float
+        The widths of the bins in which stars are counted, below and above 8 solar masses.
+
+    References
+    ----------
+    Salpeter (1955), ApJ 121, 161; Kroupa (2001), MNRAS 322, 231.
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> print(f"{1 - gce.PowerLawIMF(slopes=(1.3, 2.3), breaks=(0.5,)).mass_below(8):.3f}")
+    0.213
     """
 
     slopes: tuple[float, ...]
@@ -47,18 +66,53 @@ class PowerLawIMF:
 
     @property
     def bin_edges(self) -> np.ndarray:
+        """The edges of the mass bins, in solar masses."""
         light = np.arange(self.lightest, AGB_LIMIT - 1e-9, self.light_bin)
         return np.concatenate([light, np.arange(AGB_LIMIT, self.heaviest - 1e-9, self.heavy_bin), [self.heaviest]])
 
     def slope_at(self, mass: np.ndarray) -> np.ndarray:
+        """The local slope.
+
+        Parameters
+        ----------
+        mass : numpy.ndarray
+            Stellar masses, in solar masses.
+
+        Returns
+        -------
+        numpy.ndarray
+            The slope at each.
+        """
         return np.take(self.slopes, np.searchsorted(self.breaks, mass))
 
     def number_below(self, mass: np.ndarray) -> np.ndarray:
-        """Stars lighter than ``mass``, per solar mass formed."""
+        """The cumulative number of stars.
+
+        Parameters
+        ----------
+        mass : numpy.ndarray
+            Stellar masses, in solar masses.
+
+        Returns
+        -------
+        numpy.ndarray
+            The number of lighter stars, per solar mass formed.
+        """
         return self._moment(mass, 0) / self._moment(np.array(self.heaviest), 1)
 
     def mass_below(self, mass: np.ndarray) -> np.ndarray:
-        """The share of the mass formed that is in stars lighter than ``mass``."""
+        """The cumulative mass.
+
+        Parameters
+        ----------
+        mass : numpy.ndarray
+            Stellar masses, in solar masses.
+
+        Returns
+        -------
+        numpy.ndarray
+            The share of the mass formed that is in lighter stars.
+        """
         return self._moment(mass, 1) / self._moment(np.array(self.heaviest), 1)
 
     def _moment(self, mass: np.ndarray, order: int) -> np.ndarray:

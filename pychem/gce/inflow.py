@@ -1,20 +1,20 @@
 """Laws for the inflow of gas."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from pychem.core.checks import set_numbers
 
 
-class Inflow(Protocol):
-    """A law of gas accretion. Any object with the method `rate` is one.
+class Inflow(ABC):
+    """A law of gas accretion. Write your own with the method `rate`.
 
     Examples
     --------
     >>> from pychem import gce
-    >>> class Rising:
+    >>> class Rising(gce.Inflow):
     ...     def rate(self, time):
     ...         return 1e9 * time
     >>> track = gce.evolve(gce.Model(inflow=Rising()), end_time=3)
@@ -22,6 +22,7 @@ class Inflow(Protocol):
     '4.5e+09'
     """
 
+    @abstractmethod
     def rate(self, time: np.ndarray) -> np.ndarray:
         """The inflow rate.
 
@@ -35,7 +36,6 @@ class Inflow(Protocol):
         numpy.ndarray
             Solar masses per Gyr at those times.
         """
-        ...
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,10 @@ def mock_stars(
         born, abundances = draw_births(track, (each,), sampling, ends.get(name), generator)
         true.append(abundances)
         ages.append(track.start_age - born)
-    table = {"id": [f"mock{row + 1}" for row in range(n_stars)], "origin": np.repeat(list(map(str, named)), counts)}
+    table: dict[str, Any] = {
+        "id": [f"mock{row + 1}" for row in range(n_stars)],
+        "origin": np.repeat(list(map(str, named)), counts),
+    }
     table |= {"age": np.concatenate(ages)} | noise.columns(np.vstack(true) + noise.draw((n_stars,), generator))
     if age_error:
         table["age"] = table["age"] * 10 ** generator.normal(0, age_error, n_stars)

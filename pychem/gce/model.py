@@ -149,7 +149,7 @@ class Model:
             raise InputError("pause must be two times, the start and the end.")
         if self.inflow_pattern not in PATTERNS:
             raise InputError(f"inflow_pattern must be one of {', '.join(PATTERNS)}, not {self.inflow_pattern!r}.")
-        if not callable(nu := self.nu) and max(nu if isinstance(nu, tuple) else [nu], default=0) > MOST_EFFICIENT:
+        if not callable(nu := settled["nu"]) and max(nu if type(nu) is tuple else [nu], default=0) > MOST_EFFICIENT:
             raise InputError(f"nu is per year, and about 1e-9 in a disc. It cannot be more than {MOST_EFFICIENT:g}.")
         if self.inflow_metallicity > 10:
             raise InputError("inflow_metallicity is in units of the Sun's, and must be at most 10.")
@@ -224,7 +224,7 @@ class Model:
 
     def parameters(self) -> dict[str, object]:
         """Every value, under the name that `replace` knows it by. A part's own entry is its name."""
-        laws = {law: name for name, law in (*INFLOWS.items(), *DELAYS.items())}
+        laws: dict[object, str] = {law: name for name, law in (*INFLOWS.items(), *DELAYS.items())}
         flat: dict[str, Any] = {}
         for name, value in vars(self).items():
             if name == "scales":

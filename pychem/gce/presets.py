@@ -11,7 +11,7 @@ DWARF_AS_PRINTED = MW_FID.replace(gas_mass=3e9, inflow_mass=6e10, inflow_time=2.
 #: The paper prints nu = 1e-9, but only 1e-10 gives the dwarf that it describes (docs/histories.md).
 DWARF_FID = DWARF_AS_PRINTED.replace(nu=1e-10)
 
-FIDUCIALS = {"mw-fid": MW_FID, "dwarf-fid": DWARF_FID}
+FIDUCIALS = MappingProxyType({"mw-fid": MW_FID, "dwarf-fid": DWARF_FID})
 
 PAPER_GRID = Grid(
     {

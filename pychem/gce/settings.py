@@ -124,11 +124,11 @@ def run_options(table: dict[str, Any], path: FilePath) -> dict[str, Any]:
 
 def yields_from(value: Any, path: FilePath = "") -> YieldSet:
     """A name is a folder of tables if there is one beside the file at ``path``, and otherwise a set's."""
-    folder = _yield_folder(value, path)
+    folder = yield_folder(value, path)
     return yield_set(folder or value)
 
 
-def _yield_folder(value: Any, path: FilePath) -> Path | None:
+def yield_folder(value: Any, path: FilePath = "") -> Path | None:
     if not isinstance(value, str) or not (folder := Path(path).parent / value).is_dir():
         return None
     return folder if value not in YIELD_SETS or any(file.stem.lower() in LAYOUTS for file in folder.iterdir()) else None
@@ -141,7 +141,7 @@ def inputs_of(path: FilePath | None) -> list[Path]:
         for key, value in table.items():
             if key == "yields":
                 values = value if isinstance(value, list) else [value]
-                yield from filter(None, (_yield_folder(each, file) for each in values))
+                yield from filter(None, (yield_folder(each, file) for each in values))
             elif isinstance(value, dict):
                 yield from named(value, file, deeper)
             elif key == "like" and deeper and str(value).lower().endswith(".toml"):

@@ -1,8 +1,8 @@
 """Delay-time distributions of Type Ia supernovae."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from pychem.core.errors import InputError
 from pychem.gce.population import Population
 
 
-class Delays(Protocol):
+class Delays(ABC):
     """A delay-time distribution of Type Ia supernovae. Write your own as a frozen dataclass with these methods.
 
     Examples
@@ -21,8 +21,7 @@ class Delays(Protocol):
     PowerLawDelays(minimum=0.15, slope=-1.0, per_mass=0.0022, within=10.0)
     """
 
-    def __hash__(self) -> int: ...
-
+    @abstractmethod
     def exploded_by(self, age: np.ndarray, stars: Population) -> np.ndarray:
         """The supernovae so far, per solar mass formed.
 
@@ -38,8 +37,8 @@ class Delays(Protocol):
         numpy.ndarray
             A value for each age.
         """
-        ...
 
+    @abstractmethod
     def stepwise(self, stars: Population, dt: float, count: int) -> np.ndarray:
         """The supernovae in each step after birth, per solar mass formed, as flexCE counts them.
 
@@ -57,7 +56,6 @@ class Delays(Protocol):
         numpy.ndarray
             A value for each step.
         """
-        ...
 
 
 def _first_lag(minimum: float, dt: float) -> int:
@@ -77,7 +75,7 @@ def _check_within(time: float) -> None:
 class ExponentialDelays(Delays):
     """Type Ia supernovae from a pool of white dwarfs that decays exponentially, as in flexCE.
 
-    Its methods count per white dwarf of the pool's mass, where the other laws count per solar mass formed.
+    Its methods give the share of the white dwarfs that explode; other laws give supernovae per mass formed.
 
     Parameters
     ----------

@@ -5,21 +5,22 @@ After "Disentangling chemical evolution histories with phylogenetic trees"; see 
 
 import itertools
 import math
-import operator
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from pychem import gce, phylo, stats
 from pychem.core import progress
-from pychem.core.checks import Seed, number
+from pychem.core.checks import Seed, count, number
 from pychem.core.errors import InputError
+from pychem.core.results import Tabular
 from pychem.core.settings import known_keys, read_toml
+from pychem.gce.evolution import RunOptions, Settings
 from pychem.gce.settings import RUN_KEYS, model_from, run_options, yields_from
 from pychem.studies.importance import Importance, explain
 from pychem.studies.mixing import FORESTS, Example, Mixing, scan
@@ -34,9 +35,10 @@ MAX_AXES = 12
 EXAMPLES = ("ABACA", "CABDD", "AADDD", "ADCBD", "DBDAB")
 FWHM_PER_SIGMA = math.sqrt(8 * math.log(2))
 
-#: What the paper reports at 0.15 dex.
+#: What the paper reports, at its largest error.
 PAPER: dict[str, Any] = {
-    "accuracy": 0.90,
+    "accuracy": {0.9: 0.90},
+    "together": "one stray tip in 800",
     "separated": {("mw-fid", 0.8): 763, ("dwarf-fid", 0.8): 576},
     "ranking": {
         ("mw-fid", 0.9): "eta; then inflow_time and nu; the masses last",
@@ -48,24 +50,55 @@ PAPER: dict[str, Any] = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Histories:
+class Histories(Tabular):
+    """The result of `run`.
+
+    Attributes
+    ----------
+    grid, fiducials
+        The models.
+    settings : gce.evolution.Settings
+        The run's steps and scheme, and the changes that were made to every model.
+    fiducial_tracks, example_tracks
+        The fiducials' histories, and those of a few grid models by name.
+    elements : tuple of str
+        Those that the trees are built on.
+    shown, reference
+        The elements that the figures show, and the one that they show them over.
+    errors : tuple of float
+        The abundance errors in dex.
+    sigma : float
+        The standard deviation of the noise at the largest error, where the forests and examples are.
+    n_tips : int
+        The stars in each tree.
+    purity : pandas.DataFrame
+        A row for each tree: fiducial, model, error, purity, the grid's parameters and mixture_purity.
+    importance : dict
+        The forest's explanation, by (fiducial, threshold).
+    examples : dict
+        Mock mergers star by star, by (fiducial, model).
+    tree_ages, fiducial_trees, joint_tree
+        Trees of the steps without noise, of each fiducial alone and of all together, and those steps' ages in Gyr.
+    on_paper_grid : bool
+        Whether the run is comparable with the paper's.
+    engine : stats.Engine
+        What built the trees.
+    """
+
     grid: gce.Grid
     fiducials: Mapping[str, gce.Model]
+    settings: Settings
     fiducial_tracks: gce.Tracks
     example_tracks: dict[str, gce.Track]
-    #: Those that the trees are built on.
     elements: tuple[str, ...]
+    shown: tuple[str, ...]
+    reference: str
     errors: tuple[float, ...]
-    #: The standard deviation of the noise at the largest error, where the forests and examples are.
     sigma: float
     n_tips: int
-    #: A row a tree: fiducial, model, error, purity, the grid's parameters and mixture_purity.
     purity: pd.DataFrame
-    #: By (fiducial, threshold).
     importance: dict[tuple[str, float], Importance]
-    #: By (fiducial, model).
     examples: dict[tuple[str, str], Example]
-    #: Trees of the steps without noise, each fiducial alone and all of them together, and those steps' ages.
     tree_ages: np.ndarray
     fiducial_trees: dict[str, phylo.Tree]
     joint_tree: phylo.Tree
@@ -73,7 +106,14 @@ class Histories:
     engine: stats.Engine
 
     @property
+    def yields(self) -> list[gce.Yields | gce.ConstantYields]:
+        """Every set of yields that some model used."""
+        models = [*self.fiducials.values(), *self.grid.representatives()]
+        return list(dict.fromkeys(self.settings.changes.get("yields", model.yields) for model in models))
+
+    @property
     def joint_origins(self) -> np.ndarray:
+        """The fiducial that each tip of ``joint_tree`` comes from."""
         return np.repeat(list(self.fiducials), len(self.tree_ages))
 
     def separated(self, method: str = "purity") -> pd.DataFrame:
@@ -82,10 +122,12 @@ class Histories:
         return passed.groupby([self.purity["fiducial"], self.purity["error"]], sort=False).sum()
 
     def importance_table(self) -> pd.DataFrame:
+        """Each parameter's mean absolute Shapley value, by fiducial and threshold."""
         rows = [(*key, *item) for key, each in self.importance.items() for item in each.ranking.items()]
         return pd.DataFrame(rows, columns=["fiducial", "threshold", "parameter", "mean_abs_shap"])
 
     def to_pandas(self) -> pd.DataFrame:
+        """A copy of ``purity``."""
         return self.purity.copy()
 
     def __repr__(self) -> str:
@@ -103,14 +145,49 @@ def run(
     backend: stats.Backend = "auto",
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
-    **evolution: Any,
+    **evolution: Unpack[RunOptions],
 ) -> Histories:
-    """Mix each grid model with each fiducial, draw ``n_tips`` steps with each error, and build a tree.
+    """Mix each model of a grid with each fiducial, draw stars from their steps, and build a tree of them.
 
-    ``errors`` are in dex. They are a Gaussian's sigma, unless ``errors_are_fwhm``, as the paper prints.
-    ``evolution`` takes ``gce.evolve``'s elements, end_time, dt and yields. The grid is done in chunks, so its
-    size costs little memory; with a ``checkpoint`` folder, a run that was stopped resumes from those done.
+    Parameters
+    ----------
+    grid : gce.Grid
+        The models. It is done in chunks, so its size costs little memory.
+    fiducials : mapping of str to gce.Model
+        The galaxies that each is mixed with.
+    errors : sequence of float
+        The errors of each [X/H], in dex. There is a tree for each.
+    errors_are_fwhm : bool
+        Whether those are a Gaussian's full width at half maximum, as the paper prints, and not its sigma.
+    n_tips : int
+        The stars in each tree.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    backend : {"auto", "python", "r"}
+        The engine for the trees.
+    executor : concurrent.futures.Executor, optional
+        Where to run, such as a Dask cluster.
+    checkpoint : str or path, optional
+        A folder in which finished chunks are kept, so that a run that was stopped resumes.
+    **evolution
+        The ``elements``, ``end_time``, ``dt``, ``yields`` and ``scheme`` of `gce.evolve`. The scheme is flexCE's by
+        default, as in the paper.
+
+    Returns
+    -------
+    Histories
+        Each tree's purity, and the parameters that decide it.
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> from pychem.studies import histories
+    >>> histories.run(grid=gce.Grid({"eta": [1, 2.5, 6]}), errors=[0.1], elements=["O", "Fe"], rng=1, backend="python")
+    Histories(3 models, 6 trees, engine='python')
     """
+    if unknown := evolution.keys() - set(RUN_KEYS):
+        raise InputError(f"The study has no option {min(unknown)!r}.")
+    n_tips = count("The number of stars", n_tips, 4)
     errors = tuple(sorted({number("An error", error) for error in np.atleast_1d(errors).tolist()}))
     if not 2 <= len(grid) <= MAX_MODELS or len(grid.axes) > MAX_AXES or not fiducials or not errors:
         raise InputError(
@@ -120,7 +197,7 @@ def run(
     cases = list(itertools.product(fiducials, errors))
     engine = stats.nj_engine(backend, n_tips, len(grid) * len(cases))
     seed = int(np.random.default_rng(rng).integers(2**63))
-    mixing = Mixing.prepare(grid, fiducials, sigmas, n_tips, seed, engine.name, {"scheme": "flexce"} | evolution)
+    mixing = Mixing.prepare(grid, fiducials, sigmas, n_tips, seed, engine.name, {"scheme": "flexce", **evolution})
 
     shown = _example_models(grid)
     scores, samples = scan(grid, mixing, list(shown.values()), executor, checkpoint)
@@ -139,7 +216,10 @@ def run(
     steps = mixing.fiducials.abundances[:, mixing.drawn_steps, : len(mixing.elements)]
     return Histories(
         grid=grid,
-        fiducials=fiducials,
+        fiducials=dict(fiducials),
+        settings=mixing.run,
+        shown=mixing.shown,
+        reference=mixing.reference,
         fiducial_tracks=mixing.fiducials,
         example_tracks={name: samples[row][0] for name, row in shown.items()},
         elements=mixing.elements,
@@ -170,7 +250,7 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
             settings["grid"].representatives()
         if "fiducials" in table:
             settings["fiducials"] = {name: model_from(each, path) for name, each in table["fiducials"].items()}
-        return settings | {"errors": table.get("errors", ERRORS), "n_tips": operator.index(table.get("stars", N_TIPS))}
+        return settings | {"errors": table.get("errors", ERRORS), "n_tips": table.get("stars", N_TIPS)}
 
 
 def _is_paper_grid(grid: gce.Grid) -> bool:

@@ -55,8 +55,10 @@ class Mixing:
     """What every chunk needs."""
 
     fiducials: gce.Tracks
-    #: Those of the trees. They come first among those tracked.
-    elements: tuple[str, ...]
+    run: Settings
+    #: The elements that the figures show, and the one that they show them over.
+    shown: tuple[str, ...]
+    reference: str
     sigmas: tuple[float, ...]
     n_tips: int
     seed: int
@@ -76,12 +78,20 @@ class Mixing:
     ) -> "Mixing":
         models = dict(enumerate([*fiducials.values(), *grid.representatives()]))
         run = Settings.of(models, **evolution)
-        elements, made = run.elements, Settings.of(models, **evolution | {"elements": "all"}).elements
-        evolution = evolution | {"elements": (*elements, *(name for name in (*SHOWN, "Fe") if name in made))}
+        elements, made = run.elements, Settings.of(models, elements="all", yields=evolution.get("yields")).elements
+        reference = "Fe" if "Fe" in made else elements[0]
+        others = [name for name in dict.fromkeys((*SHOWN, *elements)) if name in made and name != reference]
+        shown = tuple(others[: len(SHOWN)] or [reference])
+        evolution = evolution | {"elements": (*elements, *shown, reference)}
         if len({model.end_time or 0 for model in models.values()}) > 1 and not evolution.get("end_time"):
             raise InputError("The study draws steps from equally long histories. Give one end_time for all the models.")
         tracks = gce.evolve(fiducials, rng=np.random.default_rng([seed, FIDUCIALS]), **evolution)
-        return cls(tracks, elements, sigmas, n_tips, seed, engine, evolution)
+        return cls(tracks, run, shown, reference, sigmas, n_tips, seed, engine, evolution)
+
+    @property
+    def elements(self) -> tuple[str, ...]:
+        """Those of the trees. They come first among those tracked."""
+        return self.run.elements
 
     def usable(self, tracks: gce.Tracks) -> np.ndarray:
         """By (model, step): whether the gas has every element yet."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,10 @@ from pychem.core import progress
 from pychem.core.checks import Seed, number
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
+from pychem.core.results import Tabular
 from pychem.core.settings import known_keys, read_toml
 from pychem.core.tasks import in_threads
+from pychem.gce.evolution import RunOptions, Settings
 from pychem.gce.mock import Errors, Sampling, apportion, draw_births
 from pychem.gce.settings import RUN_KEYS, model_from, run_options
 
@@ -23,20 +25,51 @@ ERRORS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
 #: The chance of separation that a survey should be sure of.
 GOAL = 0.8
 MAX_STARS = 5000
+#: A set of elements whose mean score is this near the best does as well.
+AS_WELL = 0.005
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Plan:
-    names: tuple[str, ...]
+class Plan(Tabular):
+    """The result of `run`.
+
+    Attributes
+    ----------
+    models : dict of str to gce.Model
+        The two histories.
+    sampling : str
+        How their stars were drawn.
+    threshold : float
+        The score above which a tree separates them.
+    trials : int
+        The surveys simulated for each design.
+    chances : pandas.DataFrame
+        A row for each number of stars and error: the mean score, and the chance with its 95% interval.
+    elements : pandas.DataFrame
+        A row for each element, in the order in which each adds most to those before it. The figures come from other
+        trials than those that chose the order.
+    n_useful : int
+        How many of those, from the first, did as well as any set in the trials that chose them.
+    ranked_at : tuple
+        The number of stars, and the errors in dex, at which the elements were ranked.
+    engine : stats.Engine
+        What built the trees.
+    """
+
+    models: dict[str, gce.Model]
+    sampling: Sampling
     threshold: float
     trials: int
-    #: A row for each number of stars and error: the mean score, and the chance with its 95% interval.
     chances: pd.DataFrame
-    #: A row for each element, in the order in which each adds most to those before it.
     elements: pd.DataFrame
-    #: The number of stars and the errors at which the elements were ranked.
+    n_useful: int
     ranked_at: tuple[int, np.ndarray]
     engine: stats.Engine
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The two histories' names."""
+        return tuple(self.models)
 
     def fewest_stars(self) -> pd.Series:
         """By error: the fewest stars tried whose chance is surely GOAL or more; NaN if none is."""
@@ -44,6 +77,7 @@ class Plan:
         return enough.groupby("error")["stars"].min().reindex(self.chances["error"].unique())
 
     def to_pandas(self) -> pd.DataFrame:
+        """A copy of ``chances``."""
         return self.chances.copy()
 
     def __repr__(self) -> str:
@@ -51,26 +85,70 @@ class Plan:
 
 
 def run(
-    models: Mapping[str, gce.Model] = gce.FIDUCIALS,
+    models: Mapping[str, gce.Model] | None = None,
     *,
     stars: Sequence[int] = SIZES,
     errors: Sequence[float] = ERRORS,
     shares: Mapping[str, float] | None = None,
     quench: Mapping[str, float] | None = None,
-    sampling: Sampling = "time",
+    sampling: Sampling | None = None,
     rank_stars: int = 100,
     rank_errors: float | Mapping[str, float] = 0.1,
     threshold: float = 0.9,
     trials: int = 200,
     rng: Seed = None,
     backend: stats.Backend = "auto",
-    **evolution: Any,
+    **evolution: Unpack[RunOptions],
 ) -> Plan:
-    """Simulate ``trials`` surveys of each design. ``shares``, ``quench`` and ``sampling`` are as in ``gce.mock_stars``.
+    """Simulate surveys of two histories, and find how often a tree of their stars tells them apart.
 
     A tree is cut, blind to origins, at a long edge that gives about the expected shares. Its score is the share of a
-    history's stars on its own side, averaged over the two, and it separates them if that exceeds ``threshold``.
+    history's stars on its own side, averaged over the two.
+
+    Parameters
+    ----------
+    models : mapping of str to gce.Model, optional
+        The two histories. By default the fitted high-alpha disc and Sculptor, in the elements that both fits used.
+    stars : sequence of int
+        The sizes of sample to try.
+    errors : sequence of float
+        The errors of each [X/H] to try, in dex.
+    shares, quench : mapping of str to float, optional
+        Each history's weight in the sample, and the time in Gyr after which none of its stars are drawn.
+    sampling : {"time", "survivors", "sfr"}, optional
+        As in `gce.mock_stars`. By default "survivors" if both histories have a ``start_age``, as fitted ones do, and
+        otherwise "time".
+    rank_stars : int
+        The size of sample at which the elements are ranked.
+    rank_errors : float or mapping of str to float
+        The errors in dex at which they are ranked, for all elements or by element.
+    threshold : float
+        The score above which a tree separates the histories.
+    trials : int
+        The surveys to simulate for each design.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    backend : {"auto", "python", "r"}
+        The engine for the trees.
+    **evolution
+        The ``elements``, ``end_time``, ``dt``, ``yields`` and ``scheme`` of `gce.evolve`.
+
+    Returns
+    -------
+    Plan
+        The chance of separation for each design, and the elements in order of use.
+
+    Examples
+    --------
+    >>> from pychem import gce
+    >>> from pychem.studies import planning
+    >>> planning.run(gce.FIDUCIALS, stars=[30], errors=[0.02, 0.2], elements=["O", "Fe"], trials=20, rng=1)
+    Plan(mw-fid against dwarf-fid, 2 designs)
     """
+    if unknown := evolution.keys() - set(RUN_KEYS):
+        raise InputError(f"A plan has no option {min(unknown)!r}.")
+    if models is None:
+        models = gce.FIDUCIALS
     sizes = sorted({int(number("A number of stars", each)) for each in np.atleast_1d(stars).tolist()})
     errors = sorted({number("An error", each) for each in np.atleast_1d(errors).tolist()})
     trials, rank_stars = int(number("trials", trials)), int(number("rank_stars", rank_stars))
@@ -82,19 +160,20 @@ def run(
         raise InputError("A plan needs at least 10 trials, and a threshold between 0.5 and 1.")
     generator = np.random.default_rng(rng)
     tracks = gce.evolve(models, rng=generator, **evolution)
+    drawing: Sampling = sampling or ("survivors" if all(model.start_age for model in models.values()) else "time")
     n_elements = len(tracks.elements)
     require_memory(80 * trials * max(*sizes, rank_stars) * (n_elements + 2), f"{trials:,} trials", "Use fewer.")
     sigma = Errors.of(rank_errors, tracks.elements).own
     weights = np.array(
         [number("A share", (shares or {}).get(name, 0 if shares else 1), positive=True) for name in models]
     )
-    n_trees = trials * (len(sizes) * len(errors) + n_elements * (n_elements + 1) // 2)
+    n_trees = trials * (len(sizes) * len(errors) + n_elements * (n_elements + 3) // 2)
     engine = stats.nj_engine(backend, max(sizes), n_trees)
 
     def survey(n: int) -> _Surveys:
         counts = apportion(n - 2, weights) + 1
         drawn = [
-            draw_births(track, (trials, each), sampling, (quench or {}).get(str(name)), generator)[1]
+            draw_births(track, (trials, each), drawing, (quench or {}).get(str(name)), generator)[1]
             for (name, track), each in zip(tracks.items(), counts, strict=True)
         ]
         true, unit = np.hstack(drawn), Errors.of(1.0, tracks.elements)
@@ -108,8 +187,11 @@ def run(
                 {"stars": n, "error": error} | found
                 for error, found in zip(errors, in_threads(surveys.judge, errors), strict=True)
             ]
-        ranking = _rank(survey(rank_stars), sigma, tracks.elements)
-    return Plan(tuple(models), threshold, trials, pd.DataFrame(rows), ranking, (rank_stars, sigma), engine)
+        order, n_useful = _rank(survey(rank_stars), sigma)
+        ranking = _try_afresh(survey(rank_stars), sigma, order, tracks.elements)
+    changes = Settings.of(models, **evolution).changes
+    as_run, chances = {name: model.replace(**changes) for name, model in models.items()}, pd.DataFrame(rows)
+    return Plan(as_run, drawing, threshold, trials, chances, ranking, n_useful, (rank_stars, sigma), engine)
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -141,21 +223,33 @@ class _Surveys:
         sides = phylo.nj_many(points, backend=self.engine).parted(int(self.is_first.sum()))
         apart = sides[:, self.is_first].mean(axis=1) - sides[:, ~self.is_first].mean(axis=1)
         score = (0.5 + np.abs(apart) / 2).round(12)
-        chance, n, z = (score > self.threshold).mean(), len(score), 1.96
-        # Wilson's interval.
-        middle, half = chance + z**2 / (2 * n), z * np.sqrt(chance * (1 - chance) / n + z**2 / (4 * n**2))
-        low, high = np.clip(np.array([middle - half, middle + half]) / (1 + z**2 / n), 0, 1)
-        return {"score": score.mean(), "chance": chance, "low": min(low, chance), "high": max(high, chance)}
+        chance = float((score > self.threshold).mean())
+        low, high = wilson_interval(chance, len(score))
+        return {"score": score.mean(), "chance": chance, "low": low, "high": high}
 
 
-def _rank(surveys: _Surveys, sigma: np.ndarray, names: tuple[str, ...]) -> pd.DataFrame:
+def wilson_interval(chance: float, trials: int) -> tuple[float, float]:
+    """The 95% interval of a binomial chance (Wilson 1927)."""
+    weight = 1.959964**2 / trials
+    middle, half = chance + weight / 2, np.sqrt(weight * chance * (1 - chance) + weight**2 / 4)
+    low, high = np.round(np.array([middle - half, middle + half]) / (1 + weight), 12) + 0
+    return float(low), float(high)
+
+
+def _rank(surveys: _Surveys, sigma: np.ndarray) -> tuple[list[int], int]:
+    """The elements in the order in which each adds most, and how many of them do as well as any number."""
     chosen: list[int] = []
-    rows = []
-    while left := [k for k in range(len(names)) if k not in chosen]:
-        tried = in_threads(lambda k: surveys.judge(sigma[[*chosen, k]], [*chosen, k]), left)
-        best, found = max(zip(left, tried, strict=True), key=lambda each: each[1]["score"])
-        chosen.append(best)
-        rows.append({"element": names[best]} | found)
-    table = pd.DataFrame(rows)
+    scores = []
+    while left := [k for k in range(len(sigma)) if k not in chosen]:
+        tried = in_threads(lambda k: surveys.judge(sigma[[*chosen, k]], [*chosen, k])["score"], left)
+        chosen.append(left[int(np.argmax(tried))])
+        scores.append(max(tried))
+    return chosen, int(np.argmax(np.array(scores) >= max(scores) - AS_WELL)) + 1
+
+
+def _try_afresh(surveys: _Surveys, sigma: np.ndarray, order: list[int], names: tuple[str, ...]) -> pd.DataFrame:
+    """The best of many tries owes part of its score to luck, which new surveys do not repeat."""
+    table = pd.DataFrame(in_threads(lambda n: surveys.judge(sigma[order[:n]], order[:n]), range(1, len(order) + 1)))
+    table.insert(0, "element", [names[k] for k in order])
     table.insert(1, "adds", np.diff(table["score"], prepend=0.5))
     return table

@@ -118,3 +118,39 @@ def test_a_model_in_toml(tmp_path):
         gce.DWARF_FID.replace(inflow=gce.DelayedInflow(1e10, 2), imf=gce.BELL),
         {"dt": 0.01},
     )
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"end_time": 5.4, "start_age": 13.2, "scale_Mg": 1.3, "scale_Fe_ia": 0.7, "yields": "nomoto13"},
+        {"yields": {"cc": {"O": 0.01}, "ia": {"Fe": 1e-3}, "solar": {"O": 0.006}}, "delays": "power_law"},
+        {"imf_lightest": 0.08, "inflow": "constant_gas", "pause": (1, 2), "eta": [1, 2], "ia_model": "N100"},
+        {"yields": gce.Yields(agb_stars="karakas16", type_ia=pd.DataFrame({"model": ["mine"], "Fe": [0.7]}))},
+    ],
+)
+def test_a_model_written_as_toml_reads_back_equal(tmp_path, changes):
+    model = gce.DWARF_FID.replace(**changes)
+    (tmp_path / "a.toml").write_text(gce.model_toml(model, ["Fe"]))
+    (tmp_path / "b.toml").write_text('[model]\nlike = "a.toml"\nnu = 3e-10')
+    assert gce.read_model(tmp_path / "a.toml") == (model, {"elements": ["Fe"]})
+    assert gce.read_model(tmp_path / "b.toml")[0] == model.replace(nu=3e-10)
+
+
+@pytest.mark.parametrize("output", ["y/solar.csv", "y/track.csv", "a.toml", "b.toml"])
+def test_no_input_is_overwritten(command, tmp_path, output):
+    (tmp_path / "y").mkdir()
+    files = {"y/solar.csv": "element,log_eps\nFe,7.5\n", "a.toml": 'yields = "y"', "b.toml": '[model]\nlike = "a.toml"'}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert command("evolve", tmp_path / "b.toml", "-o", tmp_path / output)[0] == 1
+    assert command("evolve", "--yields", tmp_path / "y", "--ab0", tmp_path / "y/solar.csv")[0] == 1
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+    assert command("evolve", tmp_path / "b.toml", "-o", tmp_path / "track.csv")[0] == 0
+
+
+def test_the_command_takes_names_of_models_yields_and_schemes(command, tmp_path):
+    options = ["--yields", "nomoto13", "--scheme", "flexce", "--elements", "Y,Fe", "-o", tmp_path / "track.csv"]
+    assert command("evolve", "dwarf-fid", *options)[0] == 0
+    expected = gce.evolve(gce.DWARF_FID, yields="nomoto13", scheme="flexce", elements="Y Fe")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "track.csv"), expected.to_pandas())

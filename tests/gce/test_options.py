@@ -1,12 +1,11 @@
 import functools
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pychem import InputError, catalog, gce
+from pychem import InputError, gce
 from pychem.gce.yields.sets import Tabulated
 
 as_flexce = functools.partial(gce.evolve, scheme="flexce")
@@ -103,31 +102,3 @@ def test_laws_are_axes_of_a_grid():
     tracks = gce.evolve(grid)
     assert len(np.unique(tracks.ratio("Fe")[:, -1])) == 8
     np.testing.assert_array_equal(tracks["ABB"].abundances, gce.evolve(gce.MW_FID).abundances)
-
-
-def test_own_yields_change_only_the_call_that_has_them(tmp_path):
-    (tmp_path / "solar.csv").write_text("Element;Log_eps\nFE;7,50\nLa;1,1\n")
-    (tmp_path / "r_process.csv").write_text("mass,la\n10,1e-7\n20,1e-7\n")
-    own = gce.evolve(gce.MW_FID, elements="Fe La", yields=gce.Yields.read(tmp_path))
-    np.testing.assert_allclose(own.ratio("Fe"), gce.evolve(gce.MW_FID).ratio("Fe") - 0.03, atol=1e-6)
-    assert np.isfinite(own.ratio("La")).all()
-    (tmp_path / "r_process.csv").write_text("mass,Xx\n10,1\n")
-    with pytest.raises(InputError, match="Check Xx"):
-        gce.Yields.read(tmp_path)
-
-
-def test_mock_stars_follow_their_shares_errors_and_cut_off():
-    tracks = gce.evolve(gce.FIDUCIALS)
-    options = {"shares": {"mw-fid": 9, "dwarf-fid": 1}, "quench": {"dwarf-fid": 3}, "errors": {"mg": 0.2, "default": 0}}
-    stars = gce.mock_stars(tracks, 20_000, sampling="survivors", rng=0, **options)
-    host, track = stars.where(stars["origin"] == "mw-fid"), tracks["mw-fid"]
-    assert (len(host), stars["age"][len(host) :].min()) == (18_000, pytest.approx(9, abs=0.01))
-    assert host["age"].mean() == pytest.approx(np.average(track.age, weights=track.survivors), abs=0.1)
-    host = host.where(host["age"] < 11.8)  # Before that, the rows of the track are too far apart to join by lines.
-    scatter = [
-        np.std(host[f"[{name}/H]"] - np.interp(12 - host["age"], track.time, track.ratio(name))) for name in ("Mg", "O")
-    ]
-    assert scatter == pytest.approx([0.2, 0], abs=0.005)
-    pd.testing.assert_frame_equal(
-        catalog.read(stars.to_pandas()).abundances().to_pandas(), stars.abundances().to_pandas()
-    )

@@ -1,7 +1,9 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from pychem import gce
 from pychem.studies import histories, mixing, planning
@@ -62,7 +64,10 @@ def test_the_planner_finds_the_one_element_that_differs_and_nothing_between_twin
     plan = planning.run(models, elements=["Mg", "Ni", "Al"], rank_errors=0.005, **options)
     assert plan.elements["element"][0] == "Ni"
     assert plan.chances["score"][0] > 0.85 > 0.65 > plan.chances["score"][1]
-    assert (plan.chances["low"] <= plan.chances["chance"]).all()
+    for row in plan.chances.itertuples():
+        assert (row.low, row.high) == pytest.approx(
+            binomtest(round(40 * row.chance), 40).proportion_ci(method="wilson")
+        )
     windy = {"a": gce.MW_FID, "b": gce.MW_FID.replace(eta=0.2)}
     assert planning.run(windy, shares={"a": 3, "b": 1}, elements="O Fe Al", **options).chances["score"][0] > 0.85
     twins = planning.run(dict.fromkeys("ab", gce.MW_FID), elements=["Fe"], **options)
@@ -77,3 +82,60 @@ def test_the_plan_command(command, tmp_path):
     )
     status, output, _ = command("plan", tmp_path / "plan.toml", "-o", tmp_path / "out")
     assert (status, "at 0.02 dex" in output, len(pd.read_csv(tmp_path / "out/elements.csv"))) == (0, True, 3)
+
+
+@pytest.mark.parametrize("successes", [0, 7, 40])
+def test_wilsons_interval_is_scipys(successes):
+    expected = binomtest(successes, 40).proportion_ci(method="wilson")
+    assert planning.wilson_interval(successes / 40, 40) == pytest.approx(expected, abs=1e-7)
+
+
+def test_the_best_of_many_useless_elements_does_no_better_than_one_alone():
+    twins = dict.fromkeys("ab", gce.MW_FID.replace(end_time=3))
+    options = {"stars": [12], "rank_stars": 12, "errors": [3], "rank_errors": 3, "trials": 10, "backend": "python"}
+    plans = [planning.run(twins, elements=gce.PAPER_ELEMENTS[:10], rng=seed, **options) for seed in range(25)]
+    best, unchosen = np.mean([(plan.elements["score"][0], plan.chances["score"][0]) for plan in plans], axis=0)
+    assert best == pytest.approx(unchosen, abs=0.02)  # Scored on the trials that chose it, it gains 0.04.
+
+
+def small_study(checkpoint, eta=2.5):
+    grid = gce.Grid({"nu": np.geomspace(1e-10, 2e-9, 14)}, gce.Model(eta=eta))
+    options = {"errors": [0.1], "elements": "O Fe", "n_tips": 20, "end_time": 3, "backend": "python", "rng": 1}
+    return histories.run(grid=grid, fiducials={"mw": gce.MW_FID}, checkpoint=checkpoint, **options).purity
+
+
+def test_stale_and_damaged_chunks_are_done_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(mixing, "CHUNK", 1)
+    monkeypatch.setattr(histories, "explain", lambda *arguments: None)
+    wind = [1.0]
+
+    def eta(time):
+        return wind[0] + 0 * time
+
+    before = small_study(tmp_path, eta)
+    wind[0] = 8.0
+    after = small_study(None, eta)
+    assert not before.equals(after)
+    pd.testing.assert_frame_equal(small_study(tmp_path, eta), after)
+    for file, size in zip(sorted(tmp_path.glob("*/*.npz")), [0, 100] * 7, strict=True):
+        file.write_bytes(file.read_bytes()[:size])
+    pd.testing.assert_frame_equal(small_study(tmp_path, eta), after)
+    assert not list(tmp_path.glob("*/*.part"))
+
+
+def test_a_study_of_three_elements_with_ones_own_yields_credits_those(command, tmp_path):
+    (tmp_path / "mine").mkdir()
+    massive = gce.Yields().massive_stars.to_pandas()[["Z", "mass", "remnant", "H", "He", "Mg", "Si", "Fe"]]
+    massive.to_csv(tmp_path / "mine/massive_stars.csv", index=False)
+    (tmp_path / "mine/solar.csv").write_text("element,log_eps\nMg,7.6\nSi,7.5\nFe,7.5\n")
+    (tmp_path / "own.toml").write_text(
+        'yields = "mine"\nelements = "Mg Si Fe"\nerrors = 0.1\nstars = 20\nend_time = 3\ndt = 0.05\n'
+        "[base]\nnu = 5e-10\n[grid]\neta = [1, 5]\n[fiducials.a]"
+    )
+    assert command("histories", tmp_path / "own.toml", "-o", tmp_path / "out")[0] == 0
+    page, inputs = (tmp_path / "out/report.html").read_text(), json.loads((tmp_path / "out/summary.json").read_text())
+    assert ("your own table" in page, "Chieffi" in page, "Karakas (2010)" in page) == (True, False, True)
+    inputs = inputs["inputs"]
+    assert (inputs["dt"], inputs["end_time"], inputs["scheme"], inputs["base"]["nu"]) == (0.05, 3, "flexce", 5e-10)
+    assert list(inputs["yields"]) == [inputs["base"]["yields"]]
+    assert inputs["base"]["yields"].startswith("own massive_stars")

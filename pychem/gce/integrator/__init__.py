@@ -1,1 +1,1 @@
-"""The compiled integrator of one-zone models. tests/gce/reference.py is the same scheme in plain numpy."""
+"""The compiled integrator of one-zone models. tests/gce/test_reference.py has the same scheme in plain numpy."""

@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,7 @@ MAIN_SOURCES = (
     | dict.fromkeys(["He", *_SYMBOLS[_SYMBOLS.index("C") : _SYMBOLS.index("As")]], ("massive_stars",))
     | dict.fromkeys(MOSTLY_S, ("agb_stars", "s_process"))
 )
-Table = YieldTable | pd.DataFrame | str
+Table: TypeAlias = YieldTable | pd.DataFrame | str
 
 
 @dataclass(frozen=True, repr=False, init=False)

@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from pychem import gce
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.histories import figures as plot
 from pychem.report.page import Figure, Page, Section
-from pychem.studies.histories import PAPER, THRESHOLDS, Histories
+from pychem.studies.histories import ERRORS, PAPER, THRESHOLDS, Histories
+from pychem.studies.importance import TEST_SHARE
 
 TITLE = "Which physics lets a tree tell two chemical histories apart?"
 SOURCE = "“Disentangling chemical evolution histories with phylogenetic trees”"
@@ -49,7 +51,11 @@ def findings(study: Histories) -> list[str]:
 
 
 def _paper_count(study: Histories, fiducial: str, error: float, threshold: float) -> int | None:
-    return PAPER["separated"].get((fiducial, threshold)) if error == 0.15 and study.on_paper_grid else None
+    return PAPER["separated"].get((fiducial, threshold)) if error == ERRORS[-1] and study.on_paper_grid else None
+
+
+def _as_run(study: Histories, model: gce.Model) -> dict[str, object]:
+    return model.replace(**study.settings.changes).parameters()
 
 
 def _summary(study: Histories, seed: int | None) -> dict[str, Any]:
@@ -57,7 +63,12 @@ def _summary(study: Histories, seed: int | None) -> dict[str, Any]:
     return provenance(seed, study.engine) | {
         "inputs": {
             "grid": study.grid.labels,
-            "fiducials": {name: model.parameters() for name, model in study.fiducials.items()},
+            "base": _as_run(study, study.grid.base),
+            "fiducials": {name: _as_run(study, model) for name, model in study.fiducials.items()},
+            "yields": {each.name: each.to_pandas().to_dict("records") for each in study.yields},
+            "scheme": study.settings.scheme,
+            "dt": study.settings.dt,
+            "end_time": float(study.settings.time[-1]),
             "elements": study.elements,
             "errors": study.errors,
             "largest_sigma": study.sigma,
@@ -92,8 +103,8 @@ def _summary(study: Histories, seed: int | None) -> dict[str, Any]:
 def _beside_paper(study: Histories) -> pd.DataFrame:
     error, trees, rows = study.errors[-1], study.separated(), []
     for (name, threshold), importance in study.importance.items():
-        case, known = f"{name}, P > {threshold}", study.on_paper_grid and error == 0.15
-        accuracy = f"{PAPER['accuracy']:.2f}" if known and threshold == 0.9 else None
+        case, known = f"{name}, P > {threshold}", study.on_paper_grid and error == ERRORS[-1]
+        accuracy = known and threshold in PAPER["accuracy"] and f"{PAPER['accuracy'][threshold]:.2f}"
         paper_count = _paper_count(study, name, error, threshold)
         paper_ranking = known and PAPER["ranking"].get((name, threshold))
         rows += [
@@ -107,7 +118,7 @@ def _beside_paper(study: Histories) -> pd.DataFrame:
             "The fiducials together",
             "Purity without noise",
             joint,
-            study.on_paper_grid and "one stray tip in 800",
+            study.on_paper_grid and PAPER["together"],
         )
     )
     table = [(*row[:3], row[3] or "not in its text") for row in rows]
@@ -135,7 +146,7 @@ def _parameters(study: Histories) -> pd.DataFrame:
 
     rows = [
         {"Parameter": axis, "Grid values A, B, ...": ", ".join(map(text, values))}
-        | {name: text(model.parameters().get(axis, "")) for name, model in study.fiducials.items()}
+        | {name: text(_as_run(study, model).get(axis, "")) for name, model in study.fiducials.items()}
         for axis, values in study.grid.labels.items()
     ]
     return pd.DataFrame(rows)
@@ -147,7 +158,7 @@ def _sections(study: Histories, seed: int | None) -> list[Section]:
         source = f"The paper's figure {number}." if number <= 13 else "Not in the paper."
         return Figure(name, f"{caption} {source}", partial(draw, study, **options))
 
-    error = f"{study.errors[-1]:g} dex"
+    error, (strict, loose) = f"{study.errors[-1]:g} dex", THRESHOLDS
     shapley = "A point for each grid model; beside each parameter, its mean absolute Shapley value."
     return [
         Section(
@@ -165,19 +176,19 @@ def _sections(study: Histories, seed: int | None) -> list[Section]:
         Section(
             "What decides whether a tree separates",
             [
-                "eta is the gas blown out per mass of stars formed, nu the share of the gas that forms stars each "
-                "year, gas_mass the gas at the start, and inflow_mass and inflow_time the total and the timescale "
-                f"of the inflow. A random forest learns from 80% of the models which trees separate at {error}.",
-                figure(6, plot.shapley_values, f"What lifts a tree above P = 0.9. {shapley}", threshold=0.9),
-                figure(12, plot.shapley_values, "The same above P = 0.8.", threshold=0.8),
+                "eta is the mass-loading factor of the outflow, nu the star formation efficiency, gas_mass the gas at "
+                "the start, and inflow_mass and inflow_time the total and the e-folding time of the inflow. A random "
+                f"forest learns from {1 - TEST_SHARE:.0%} of the models which trees separate at {error}.",
+                figure(6, plot.shapley_values, f"What lifts a tree above P = {strict}. {shapley}", threshold=strict),
+                figure(12, plot.shapley_values, f"The same above P = {loose}.", threshold=loose),
             ],
         ),
         Section(
             "The fiducial galaxies",
             [
                 figure(1, plot.star_formation, "Star formation histories."),
-                figure(2, plot.enrichment, "Four elements over time."),
-                figure(11, plot.fiducial_planes, "The same elements over iron."),
+                figure(2, plot.enrichment, "Abundances in the gas over time."),
+                figure(11, plot.fiducial_planes, f"The same elements over {study.reference}."),
                 figure(
                     3,
                     plot.fiducial_trees,
@@ -230,8 +241,9 @@ def _sections(study: Histories, seed: int | None) -> list[Section]:
                 "results. The fiducials' initial gas masses are those of its Table 1, a tenth of those in its text. "
                 "The dwarf's nu is 1e-10, not 1e-9. Errors are a Gaussian's sigma, not its full width at half maximum.",
                 f"Seed: {'not recorded' if seed is None else seed}. Trees: {study.engine}. The model follows "
-                "Andrews et al. (2017), with yields from Chieffi & Limongi (2004), Limongi & Chieffi (2006), Karakas "
-                "(2010) and Iwamoto et al. (1999), and the Sun of Lodders (2003).",
+                f"Andrews et al. (2017), with the {study.settings.scheme} scheme and steps of "
+                f"{study.settings.dt:g} Gyr to {study.settings.time[-1]:g} Gyr. Its yields are these.",
+                *(each.to_pandas() for each in study.yields),
             ],
         ),
     ]

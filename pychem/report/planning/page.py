@@ -16,7 +16,7 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
         f"side, averaged over the two, and it separates them if that exceeds {plan.threshold:g}. More stars cannot "
         f"help where the histories themselves overlap. Seed: {seed}. Engine: {plan.engine}."
     )
-    ranked = "The best of many tries is kept at each step, so the chances here are a little hopeful."
+    ranked = "One set of trials chose the order, and the chances come from another."
     sections = [
         Section(
             "Stars and precision",
@@ -40,6 +40,8 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
     summary = provenance(seed, plan.engine) | {
         "inputs": {
             "models": plan.names,
+            "parameters": {name: model.parameters() for name, model in plan.models.items()},
+            "sampling": plan.sampling,
             "threshold": plan.threshold,
             "trials": plan.trials,
             "ranked_at": _ranked_at(plan),
@@ -62,12 +64,11 @@ def findings(plan: Plan) -> list[str]:
             f"No design tried surely gives an {GOAL:.0%} chance of separation. The best, {best['stars']:.0f} stars at "
             f"{best['error']:g} dex with all the elements, gives {best['chance']:.0%}."
         )
-    table = plan.elements
-    count = int((table["score"] >= table["score"].max() - 0.005).argmax()) + 1
+    table, count = plan.elements, plan.n_useful
     return [
         first,
         f"With {_ranked_at(plan)}, these elements do as well as any set tried: {', '.join(table['element'][:count])}. "
-        f"They give a chance of {table['chance'][count - 1]:.0%}, and all {len(table)} give "
+        f"In fresh trials they give a chance of {table['chance'][count - 1]:.0%}, and all {len(table)} give "
         f"{table['chance'].iloc[-1]:.0%}.",
     ]
 

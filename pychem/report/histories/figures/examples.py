@@ -14,7 +14,7 @@ from pychem.plot import style, trees
 from pychem.plot.density import enclosing
 from pychem.report.histories.figures.fiducials import SFR, TIME
 from pychem.studies.histories import THRESHOLDS, Histories
-from pychem.studies.mixing import SHOWN, Example
+from pychem.studies.mixing import Example
 
 SEPARATED, MIXED = "#EDF5FB", "#FFF4D6"
 GRID_MODEL = "#444444"
@@ -59,9 +59,9 @@ def example_paths(study: Histories) -> Figure:
 def example_planes(study: Histories) -> Figure:
     figure, axes = _planes(study)
     for column, colour, _, tracks in _each(study, axes):
-        for ax, element in zip(column, SHOWN, strict=True):
+        for ax, element in zip(column, study.shown, strict=True):
             for track, ink, marker in zip(tracks, (colour, GRID_MODEL), "o^", strict=True):
-                iron, ratio = track.ratio("Fe"), track.ratio(element, "Fe")
+                iron, ratio = track.ratio(study.reference), track.ratio(element, study.reference)
                 iron, ratio = iron[np.isfinite(ratio)], ratio[np.isfinite(ratio)]
                 ax.plot(iron, ratio, marker, color=ink, markersize=2.5, markeredgewidth=0)
                 if study.sigma and len(iron):
@@ -75,10 +75,10 @@ def example_mixtures(study: Histories) -> Figure:
     elements = study.fiducial_tracks.elements
     for column, colour, example, _ in _each(study, axes, with_mixture=True):
         iron, ringed = (
-            example.abundances[:, elements.index("Fe")],
+            example.abundances[:, elements.index(study.reference)],
             example.mixture_group == (example.mixture_group.mean() < 0.5),
         )
-        for ax, element in zip(column, SHOWN, strict=True):
+        for ax, element in zip(column, study.shown, strict=True):
             ratio = example.abundances[:, elements.index(element)] - iron
             _by_origin(ax, iron, ratio, example, colour)
             ax.plot(iron[ringed], ratio[ringed], "o", markersize=6.5, mfc="none", mec="black", markeredgewidth=0.5)
@@ -112,14 +112,18 @@ def _grid(study: Histories, rows_each: int, **options: Any) -> tuple[Figure, np.
 
 
 def _planes(study: Histories) -> tuple[Figure, np.ndarray]:
-    figure, axes = _grid(study, len(SHOWN), size=(2.15, 1.35), gap=(0.08, 0.17), sharex=True, sharey="row")
+    figure, axes = _grid(study, len(study.shown), size=(2.15, 1.35), gap=(0.08, 0.17), sharex=True, sharey="row")
     height = figure.get_figheight()
     for row, line in enumerate(axes):  # Close up each fiducial's rows, to make room for the next one's titles.
         for ax in line:
-            ax.set_position(ax.get_position().translated(0, 0.11 * (row % len(SHOWN)) / height))
+            ax.set_position(ax.get_position().translated(0, 0.11 * (row % len(study.shown)) / height))
             ax.locator_params(nbins=4)
             ax.margins(y=0.12)
-    _label(axes, "[Fe/H]", [f"[{element}/Fe]" for element in SHOWN] * len(study.fiducials))
+    _label(
+        axes,
+        f"[{study.reference}/H]",
+        [f"[{element}/{study.reference}]" for element in study.shown] * len(study.fiducials),
+    )
     return figure, axes
 
 

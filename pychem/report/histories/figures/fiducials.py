@@ -6,7 +6,6 @@ from matplotlib.figure import Figure
 
 from pychem.plot import style, trees
 from pychem.studies.histories import Histories
-from pychem.studies.mixing import SHOWN
 
 TIME, SFR = "Time (Gyr)", "Star formation rate (M$_\\odot$/yr)"
 
@@ -28,7 +27,7 @@ def star_formation(study: Histories) -> Figure:
 def enrichment(study: Histories) -> Figure:
     figure, (axes,) = style.panels(1, len(study.fiducials), gap=(0.2, 0), sharey=True)
     for ax, (name, track) in zip(axes, study.fiducial_tracks.items(), strict=True):
-        for index, element in enumerate(SHOWN):
+        for index, element in enumerate(study.shown):
             ax.plot(track.time, track.ratio(element), **line(index, f"[{element}/H]"))
         ax.set(xlabel=TIME)
         style.title(ax, str(name))
@@ -38,11 +37,12 @@ def enrichment(study: Histories) -> Figure:
 
 
 def fiducial_planes(study: Histories) -> Figure:
-    figure, axes = style.panels(2, 2, size=(4.2, 2.4), top=0.2, gap=(0.9, 0.15), sharex=True)
-    for ax, element in zip(axes.flat, SHOWN, strict=True):
+    over, shape = study.reference, (2, 2) if len(study.shown) == 4 else (len(study.shown), 1)
+    figure, axes = style.panels(*shape, size=(4.2, 2.4), top=0.2, gap=(0.9, 0.15), sharex=True)
+    for ax, element in zip(axes.flat, study.shown, strict=True):
         for index, (name, track) in enumerate(study.fiducial_tracks.items()):
-            ax.plot(track.ratio("Fe"), track.ratio(element, "Fe"), **line(index, name))
-        ax.set(xlabel="[Fe/H]" if ax in axes[-1] else "", ylabel=f"[{element}/Fe]")
+            ax.plot(track.ratio(over), track.ratio(element, over), **line(index, name))
+        ax.set(xlabel=f"[{over}/H]" if ax in axes[-1] else "", ylabel=f"[{element}/{over}]")
     axes[0, 0].legend()
     return figure
 
