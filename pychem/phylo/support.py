@@ -179,7 +179,7 @@ def expected_seconds(n_tips: int, redraws: int, engine: stats.Backend) -> float:
     """A rough wall time of `supported_nj`, from a fit to runs on one processor of today."""
     if engine == "r":
         return (redraws + 1) * (1e-3 + 7e-10 * n_tips**3)
-    return (1 + np.ceil(redraws / _workers(n_tips))) * (1e-6 * n_tips + 3.3e-3 * (n_tips / 1000) ** 2.25)
+    return (1 + np.ceil(redraws / _workers(n_tips))) * (1e-6 * n_tips + 3.4e-3 * (n_tips / 1000) ** 2.25)
 
 
 def _workers(n_tips: int) -> int:

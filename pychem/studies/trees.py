@@ -24,6 +24,8 @@ MAX_STARS = 50_000
 MAX_BRANCHES = 1000
 #: The cost of the chance level of the separation goes as the square of the number of origins.
 SEPARATED_ORIGINS = 30
+#: About what a run takes besides building its trees and writing its tables.
+OTHER_SECONDS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,7 +177,10 @@ def run(
     engine = stats.nj_engine(backend, len(stars), redraws + 1).name
     if not executor:
         seconds = expected_seconds(len(stars), redraws, engine) + bool(trends) * expected_seconds(len(stars), 0, engine)
-        progress.expect(seconds, f"It builds {redraws:,} trees for the support; fewer --redraws shorten it.")
+        progress.expect(
+            seconds + OTHER_SECONDS + 3e-4 * len(stars),
+            f"It builds {redraws:,} trees for the support; fewer --redraws shorten it.",
+        )
 
     generator = np.random.default_rng(rng)
     supported = phylo.supported_nj(

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pychem import phylo
@@ -14,6 +16,7 @@ from pychem.studies.trees import StarTree
 NAMED = 130
 STRONG = 0.95
 MOST_PLANES = 6
+LEGEND_COLUMNS = 4
 
 
 class Look(NamedTuple):
@@ -27,10 +30,10 @@ class Look(NamedTuple):
 def rectangular(tree: phylo.Tree, look: Look) -> Figure:
     n = tree.n_tips
     height = float(np.clip(0.135 * n, 2.5, 0.135 * NAMED if n <= NAMED else 12))
-    figure, ((ax,),) = style.panels(size=(9, height), left=0.3, right=0.7, top=0.2)
+    figure, ((ax,),) = style.panels(size=(9, height), left=0.3, right=0.8, top=_room_for_legend(look))
     position = trees.rectangular_branches(ax, tree)
-    x, y = position[:n].T
-    planes.points(ax, x, y, look.color, look.label, loc="lower right")
+    x = position[:n, 0]
+    _tips(ax, position[:n], look)
     inner = tree.edge[:, 1] > n
     nodes, support = position[tree.edge[inner, 1]], np.asarray(tree.support)[inner]
     ax.plot(*nodes[support >= STRONG].T, "s", color=style.INK, markersize=3 if n <= NAMED else 1.5)
@@ -44,13 +47,13 @@ def rectangular(tree: phylo.Tree, look: Look) -> Figure:
 
 
 def unrooted(tree: phylo.Tree, look: Look) -> Figure:
-    figure, ((ax,),) = style.panels(size=(9, 6.5), left=0.3, right=0.7, top=0.2, bottom=0.3)
+    figure, ((ax,),) = style.panels(size=(9, 6.5), left=0.3, right=0.8, top=_room_for_legend(look), bottom=0.3)
     position = layout.unrooted(tree)
     style.lines(ax, position[tree.edge], **style.twigs(tree.n_tips))
     style.lines(ax, position[tree.edge[inner := tree.edge[:, 1] > tree.n_tips]])
     strong = inner & (np.asarray(tree.support) >= STRONG)
     style.lines(ax, position[tree.edge[strong]], color=style.INK, linewidth=1.6, zorder=1)
-    planes.points(ax, position[: tree.n_tips, 0], position[: tree.n_tips, 1], look.color, look.label, loc="upper right")
+    _tips(ax, position[: tree.n_tips], look)
     ax.set(xticks=[], yticks=[])
     ax.set_aspect("equal", adjustable="datalim")
     trees.scale_bar(ax, float(np.ptp(position[:, 0])), unit="dex" if look.unit == "dex" else "σ")
@@ -68,7 +71,7 @@ def chosen_planes(study: StarTree) -> list[tuple[str, str]]:
 def branch_planes(study: StarTree, pairs: list[tuple[str, str]]) -> Figure:
     columns = 2 if len(pairs) == 4 else min(len(pairs), 3)
     size = (2.6, 2.3) if columns == 3 else (3.8, 3.0)
-    figure, axes = style.panels(-(-len(pairs) // columns), columns, size=size, top=0.75, gap=(0.8, 0.6))
+    figure, axes = style.panels(-(-len(pairs) // columns), columns, size=size, top=0.75, left=0.9, gap=(0.95, 0.65))
     # Beyond the colours that can be told apart, the smallest branches are grey.
     shown = np.where(study.branches <= len(style.COLOURS), study.branches, 0)
     names = ["Smaller branches", *(f"Branch {number}" for number in range(1, len(style.COLOURS) + 1))]
@@ -88,6 +91,20 @@ def paths_against_age(study: StarTree, unit: str) -> Figure:
     planes.points(ax, study.stars["age"], study.path_lengths, study.branches, "Branch")
     ax.set(xlabel="Age (Gyr)", ylabel=_path_label(unit))
     return figure
+
+
+def _tips(ax: Axes, position: np.ndarray, look: Look) -> None:
+    """With any legend above the axes, since tips and their names can lie anywhere within them."""
+    planes.points(ax, position[:, 0], position[:, 1], look.color, look.label)
+    if ax.get_legend():
+        place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": LEGEND_COLUMNS, "frameon": False}
+        planes.legend(ax, title=style.literal(look.label), **place)
+
+
+def _room_for_legend(look: Look) -> float:
+    """In inches."""
+    entries = min(len(pd.unique(look.color)), planes.MOST_LEVELS + 1)
+    return 0.2 if look.color.dtype.kind == "f" else 0.4 + 0.2 * np.ceil(entries / LEGEND_COLUMNS)
 
 
 def _in_view(values: np.ndarray) -> np.ndarray:
