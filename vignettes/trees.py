@@ -36,8 +36,10 @@ print(f"The consensus lacks {study.tree.robinson_foulds(consensus)} of the tree'
 #
 # The cut into three knows nothing of where the stars came from. In the simulation we do, so it can be scored, beside
 # what chance and [Fe/H] alone achieve. The report also checks the branches against Teff, log g and S/N.
+# Whether there are separate histories at all is for the verdict to say, which fits models to the stars.
 
 # %%
+print(study.histories)
 print(study.steps)
 if study.review.recovery:
     print(study.review.recovery.to_pandas().round(2))

@@ -58,13 +58,14 @@ def tree(
     support: Annotated[
         Supports | None, Option(help="The support in the figures. By default, transfer for over 130 stars.")
     ] = None,
+    verdict: Annotated[bool, Option(help="Test whether the stars come from one history or several.")] = True,
     format: options.Format = None,
     tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
     backend: options.Backend = options.Engines.auto,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Build a tree of stars, with how well each branch repeats and what the branches follow."""
+    """Build a tree of stars: whether they hold several histories, how well each branch repeats, and what it follows."""
     from pychem.cli.console import working
     from pychem.report import trees as report
     from pychem.report.folder import ResultFolder
@@ -88,6 +89,7 @@ def tree(
             k=k,
             origin=origin,
             detrend=detrend,
+            verdict=verdict,
             rng=seed,
             backend=backend.value,
             executor=executor,

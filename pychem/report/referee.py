@@ -10,8 +10,8 @@ from pychem.studies.referee import Recovery, Review, Systematic
 from pychem.studies.referee.origins import PURITY, RAND
 from pychem.studies.referee.systematics import FOLLOWS
 
-Noun = Literal["group", "branch"]
-PLURAL = {"group": "groups", "branch": "branches"}
+Noun = Literal["group", "branch", "history"]
+PLURAL = {"group": "groups", "branch": "branches", "history": "histories"}
 #: An adjusted Rand index below this, or a lead smaller than this, is of no use even where it is significant.
 NEGLIGIBLE = 0.05
 

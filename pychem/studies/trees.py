@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from pychem import catalog, phylo, stats
+from pychem import catalog, inference, phylo, stats
 from pychem.catalog.identifiers import as_key
 from pychem.core import progress
 from pychem.core.checks import Seed, count
@@ -25,7 +25,7 @@ MAX_BRANCHES = 1000
 #: The cost of the chance level of the separation goes as the square of the number of origins.
 SEPARATED_ORIGINS = 30
 #: About what a run takes besides building its trees and writing its tables.
-OTHER_SECONDS = 4
+OTHER_SECONDS = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +54,10 @@ class StarTree(Tabular):
         The branches against known origins, and against Teff, log g, S/N and source.
     steps : Steps or None
         How far the branches are only steps in metallicity. None for one branch, or fewer than ten stars.
+    histories : HistoryVerdict or None
+        Whether the stars come from one history or several. None if that was not asked.
+    histories_review : Review or None
+        Several histories against Teff, log g, S/N and source. None for any other verdict.
     """
 
     stars: catalog.Catalog
@@ -66,6 +70,8 @@ class StarTree(Tabular):
     origin: str | None
     review: referee.Review
     steps: referee.Steps | None
+    histories: inference.HistoryVerdict | None
+    histories_review: referee.Review | None
 
     @property
     def path_lengths(self) -> np.ndarray:
@@ -79,6 +85,8 @@ class StarTree(Tabular):
         carried = self.stars.result_columns([*labels, *referee.over_iron(self.stars, labels)])
         found = {"branch": self.branches, "parent": parents, "path_length": self.path_lengths}
         table = pd.DataFrame({"id": self.tree.names, "row": self.stars.rows} | found)
+        if self.histories and self.histories.verdict == "several":
+            table = table.assign(**self.histories.columns)
         if self.review.before:
             table["branch_before_detrending"] = self.review.before.groups
         if self.origin:
@@ -107,6 +115,7 @@ def run(
     k: int | None = None,
     origin: str | None = None,
     detrend: Iterable[str] | str | None = None,
+    verdict: bool = True,
     rng: Seed = None,
     backend: stats.Backend = "auto",
     executor: Executor | None = None,
@@ -135,8 +144,10 @@ def run(
         The column of known origins, to score the branches against.
     detrend : str or iterable of str, optional
         Remove the abundances' trends with these quantities first, such as "Teff,logg".
+    verdict : bool
+        Whether to test for one history or several, with `pychem.inference.count_histories`.
     rng : int, numpy.random.Generator or None
-        The seed of the redraws and the shuffles.
+        The seed of the verdict, the redraws and the shuffles.
     backend : {"auto", "python", "r"}
         The engine. Both give the same trees.
     executor : concurrent.futures.Executor, optional
@@ -152,7 +163,7 @@ def run(
     >>> from pychem import gce
     >>> from pychem.studies import trees
     >>> stars = gce.mock_stars(gce.evolve(gce.FIDUCIALS), 40, errors=0.03, rng=1)
-    >>> trees.run(stars, origin="origin", redraws=100, rng=1)
+    >>> trees.run(stars, origin="origin", redraws=100, verdict=False, rng=1)
     StarTree(40 stars, 100 redraws)
     """
     if not isinstance(stars, catalog.Catalog):
@@ -182,6 +193,7 @@ def run(
             f"It builds {redraws:,} trees for the support; fewer --redraws shorten it.",
         )
 
+    histories = inference.count_histories(stars, labels, rng=rng) if verdict else None
     generator = np.random.default_rng(rng)
     supported = phylo.supported_nj(
         found, names=names, distance=distance, redraws=redraws, rng=generator, backend=engine, executor=executor
@@ -192,14 +204,14 @@ def run(
     review = referee.review(
         branches, stars, origin=origin, trends=trends, groups_before=before, more_scores=more, rng=generator
     )
-    if outgroup:
-        rooted, rule = tree.root_by_outgroup(outgroup), f"the outgroup {', '.join(outgroup)}"
-    elif root == "age":
-        rooted, rule = tree.root_by_age(stars["age"]), "age"
-    else:
-        rooted, rule = tree.root_at_midpoint(), "its midpoint"
+    of_histories = None
+    if histories and histories.verdict == "several":
+        of_histories = referee.review(histories.history, stars, trends=trends, rng=generator)
+    rooted, rule = _rooted(tree, stars, root, outgroup)
     stars, steps = stars.noting(*_assumptions(found)), referee.metallicity_steps(branches, stars, labels)
-    return StarTree(stars, found, distance, supported, rooted, rule, branches, origin, review, steps)
+    return StarTree(
+        stars, found, distance, supported, rooted, rule, branches, origin, review, steps, histories, of_histories
+    )
 
 
 def _sample(
@@ -221,6 +233,12 @@ def _sample(
     trends = referee.detrend(stars, detrend, labels) if detrend else None
     stars = trends.stars if trends else stars
     return referee.noting_lost_origins(given, stars, origin), labels, trends
+
+
+def _rooted(tree: phylo.Tree, stars: catalog.Catalog, root: str, outgroup: list[str]) -> tuple[phylo.Tree, str]:
+    if outgroup:
+        return tree.root_by_outgroup(outgroup), f"the outgroup {', '.join(outgroup)}"
+    return (tree.root_by_age(stars["age"]), "age") if root == "age" else (tree.root_at_midpoint(), "its midpoint")
 
 
 def _separation(tree: phylo.Tree, stars: catalog.Catalog) -> Scorer:

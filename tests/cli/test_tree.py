@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.trials.referee import mock
-from pychem import InputError, catalog, gce, phylo, stats
+from pychem import InputError, catalog, gce, inference, phylo, stats
 from pychem.report import trees as report
 from pychem.studies import trees
 
@@ -16,7 +16,15 @@ def test_the_solar_twins_from_the_files_as_published(command, shared, r_code, tm
     for name in ("table_abunds.txt", "final_abundances_w_ncapture.csv"):
         assert (
             command(
-                "tree", folder / name, "--join", folder / "final_ages_combination.csv", "--root", "age", "-o", tmp_path
+                "tree",
+                folder / name,
+                "--join",
+                folder / "final_ages_combination.csv",
+                "--root",
+                "age",
+                "--no-verdict",
+                "-o",
+                tmp_path,
             )[0]
             == 0
         )
@@ -31,7 +39,7 @@ def test_the_solar_twins_from_the_files_as_published(command, shared, r_code, tm
 
 def test_the_harps_stars_are_steps_in_metallicity_and_their_purity_is_chance(command, shared, tmp_path):
     file = shared / "data/abundances/DelgadoMena20172019.fits"
-    status, output, _ = command("tree", file, "--origin", "pop", "--redraws", 50, "-o", tmp_path)
+    status, output, _ = command("tree", file, "--origin", "pop", "--redraws", 50, "--no-verdict", "-o", tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (status, summary["stars"], summary["support_in_figures"]) == (0, 1059, "transfer")
     assert "only steps in metallicity" in output
@@ -45,7 +53,7 @@ def test_the_harps_stars_are_steps_in_metallicity_and_their_purity_is_chance(com
 def test_a_false_trend_is_named_and_detrending_removes_it(command, tmp_path):
     table = mock(150, np.random.default_rng(0), trend=0.2).to_pandas()
     table.to_csv(tmp_path / "stars.csv", index=False)
-    flags = "tree", tmp_path / "stars.csv", "--over", "Fe", "--redraws", 10, "-o", tmp_path / "out"
+    flags = "tree", tmp_path / "stars.csv", "--over", "Fe", "--redraws", 10, "--no-verdict", "-o", tmp_path / "out"
     assert "Caution: the branches follow Teff" in command(*flags)[1]
     assert "Caution" not in command(*flags, "--detrend", "Teff,logg")[1]
     summary = json.loads((tmp_path / "out/summary.json").read_text())
@@ -57,7 +65,9 @@ def test_a_false_trend_is_named_and_detrending_removes_it(command, tmp_path):
 @pytest.mark.parametrize("elements", ["Fe,Mg,Ca,Ti,Ba", "Fe,O,Co,Zn,Sc"])
 def test_sculptor_stacked_with_fornax_keeps_both_or_says_not(command, shared, tmp_path, elements):
     files = (shared / "data/abundances" / name for name in ("hill19_sculptor.fits", "letarte10_fornax.fits"))
-    output = command("tree", *files, "--origin", "source", "--elements", elements, "--redraws", 5, "-o", tmp_path)[1]
+    output = command(
+        "tree", *files, "--origin", "source", "--elements", elements, "--redraws", 5, "--no-verdict", "-o", tmp_path
+    )[1]
     kept = "Mg" in elements
     assert pd.read_csv(tmp_path / "stars.csv")["source"].nunique() == 1 + kept
     assert (output.count("removed every star of letarte10"), "purity" in output) == (not kept, kept)
@@ -66,14 +76,16 @@ def test_sculptor_stacked_with_fornax_keeps_both_or_says_not(command, shared, tm
 def test_a_condition_that_empties_an_origin_says_so(command, tmp_path):
     table = mock(40, np.random.default_rng(0), alpha=1).to_pandas().rename(columns={"origin": "kind"})
     table.to_csv(tmp_path / "stars.csv", index=False)
-    flags = "--origin", "kind", "--where", "[Mg/Fe] < 0.5", "--redraws", 5, "-o", tmp_path / "out"
+    flags = "--origin", "kind", "--where", "[Mg/Fe] < 0.5", "--redraws", 5, "--no-verdict", "-o", tmp_path / "out"
     assert "removed every star of 1 (20 stars)" in command("tree", tmp_path / "stars.csv", *flags)[1]
 
 
 def test_any_ratio_is_an_element_and_an_emptied_origin_is_named():
     table = mock(40, np.random.default_rng(0)).to_pandas()
     table.loc[table.index[1::2], ["[Si/Fe]", "[Mn/Fe]"]] = np.nan
-    study = trees.run(catalog.read(table), elements="Fe,[Si/Mg],[Mn/Mg]", origin="origin", redraws=5, rng=0)
+    study = trees.run(
+        catalog.read(table), elements="Fe,[Si/Mg],[Mn/Mg]", origin="origin", redraws=5, verdict=False, rng=0
+    )
     np.testing.assert_allclose(study.to_pandas()["[Si/Mg]"], (table["[Si/Fe]"] - table["[Mg/Fe]"])[::2])
     said = " ".join(report.findings(study))
     assert said.count("removed every star of 1") == 1
@@ -94,7 +106,8 @@ def test_any_ratio_is_an_element_and_an_emptied_origin_is_named():
     ],
 )
 def test_refusals_come_before_any_tree(monkeypatch, keywords, cause):
-    monkeypatch.delattr(stats, "nj_of_points")
+    monkeypatch.setattr(stats, "nj_of_points", None)
+    monkeypatch.setattr(inference, "count_histories", None)
     with pytest.raises(InputError, match=cause):
         trees.run(mock(40, np.random.default_rng(0)), **keywords)
 
@@ -108,9 +121,33 @@ def test_awkward_names_stay_text_everywhere(command, tmp_path, flags):
     table.loc[:6, "id"], table["origin"] = names, np.resize(names, 12)
     table.to_csv(tmp_path / "stars.csv", index=False)
     status, output, _ = command(
-        "tree", tmp_path / "stars.csv", *flags.split(), "--origin", "origin", "--redraws", 20, "-o", tmp_path / "out"
+        "tree",
+        tmp_path / "stars.csv",
+        *flags.split(),
+        "--origin",
+        "origin",
+        "--redraws",
+        20,
+        "--no-verdict",
+        "-o",
+        tmp_path / "out",
     )
     assert (status, "bootstrap samples of the elements" in output) == (0, True)
     assert set(phylo.Tree.from_newick((tmp_path / "out/tree.nwk").read_text()).names) > {*names, "twin#2"}
     assert "<script>" not in (tmp_path / "out/report.html").read_text()
     assert pd.read_csv(tmp_path / "out/stars.csv")["id"][0] == "'=1+1"
+
+
+@pytest.mark.parametrize(("models", "verdict"), [({"one": gce.DWARF_FID}, "one"), (gce.FIDUCIALS, "several")])
+def test_the_verdict_comes_first(command, tmp_path, models, verdict):
+    table = gce.mock_stars(gce.evolve(models), 100, errors=0.05, rng=0).to_pandas()
+    table.assign(snr=np.where(table["origin"] == table["origin"][0], 50, 200)).to_csv(
+        tmp_path / "stars.csv", index=False
+    )
+    output = command("tree", tmp_path / "stars.csv", "--redraws", 20, "-o", tmp_path / "out")[1]
+    summary, several = json.loads((tmp_path / "out/summary.json").read_text()), verdict == "several"
+    assert output.startswith(f"Histories: {verdict}.")
+    assert summary["histories"]["verdict"] == verdict
+    assert set(summary["files"]) <= {*report.FILES, "report.html"}
+    assert ("history" in pd.read_csv(tmp_path / "out/stars.csv")) == several
+    assert ("Caution: the histories follow S/N" in output) == several

@@ -1,5 +1,6 @@
 """The page, tables and figures of a tree of stars."""
 
+from pychem.report import verdict
 from pychem.report.trees.page import write
 from pychem.report.trees.sentences import findings
 
@@ -17,4 +18,5 @@ FILES = (
     "planes.png",
     "paths.png",
     "uncollapsed.png",
+    *verdict.FILES,
 )

@@ -71,14 +71,19 @@ def chosen_planes(study: StarTree) -> list[tuple[str, str]]:
 def branch_planes(study: StarTree, pairs: list[tuple[str, str]]) -> Figure:
     columns = 2 if len(pairs) == 4 else min(len(pairs), 3)
     size = (2.6, 2.3) if columns == 3 else (3.8, 3.0)
-    figure, axes = style.panels(-(-len(pairs) // columns), columns, size=size, top=0.75, left=0.9, gap=(0.95, 0.65))
+    figure, axes = style.panels(
+        -(-len(pairs) // columns), columns, size=size, top=0.75, left=0.9, gap=(0.95, 0.15), sharex=True
+    )
     # Beyond the colours that can be told apart, the smallest branches are grey.
     shown = np.where(study.branches <= len(style.COLOURS), study.branches, 0)
     names = ["Smaller branches", *(f"Branch {number}" for number in range(1, len(style.COLOURS) + 1))]
     for ax, (x, y) in zip(axes.flat, pairs, strict=False):
         planes.by_group(ax, _in_view(study.stars[x]), _in_view(study.stars[y]), shown, names, shrink=0.8)
-        ax.set(xlabel=style.literal(x), ylabel=style.literal(y))
+        ax.set_ylabel(style.literal(y))
         ax.locator_params(nbins=4)
+    for ax in axes.flat[max(len(pairs) - columns, 0) : len(pairs)]:
+        ax.set_xlabel(style.literal(pairs[0][0]))
+        ax.tick_params(labelbottom=True)
     for ax in axes.flat[len(pairs) :]:
         ax.remove()
     handles = axes[0, 0].get_legend_handles_labels()

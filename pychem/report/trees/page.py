@@ -10,7 +10,7 @@ import pandas as pd
 from pychem import phylo
 from pychem.core.errors import InputError
 from pychem.phylo.rooting import misplaced
-from pychem.report import referee, sample
+from pychem.report import referee, sample, verdict
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
 from pychem.report.trees import figures as plot
@@ -56,6 +56,7 @@ def write(
     unit = "units of the errors" if study.distance == "weighted" else "dex"
     method = f"Distances: {study.distance}, in {unit}. Seed: {seed}. Engine: {supported.tree.engine}."
     sections = [
+        *filter(None, [verdict.section(study.histories)]),
         Section("The tree", [*_tree_figures(study, color, below, support, unit), sentences.SUPPORT]),
         Section("Its branches", _branch_parts(study, unit)),
         *referee.sections(study.review, "branch"),
@@ -71,6 +72,7 @@ def write(
     inner, steps = sentences.inner_edges(study), study.steps
     summary = provenance(seed, supported.tree.engine) | {
         "inputs": sample.summary(stars, labels) | {"distance": study.distance, "root": study.rooted_by},
+        "histories": verdict.summary(study.histories),
         "stars": len(stars),
         "redraws": len(supported.edges),
         "support_from": supported.method,

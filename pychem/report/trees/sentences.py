@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pychem.report import referee, sample
+from pychem.report import referee, sample, verdict
+from pychem.studies.referee.agreement import adjusted_rand
 from pychem.studies.trees import StarTree
 
 SUPPORT = (
@@ -14,10 +15,12 @@ SUPPORT = (
 )
 #: With fewer redraws, the report gives the error of the support itself.
 FEW_REDRAWS = 200
+#: The adjusted Rand index from which two divisions are said to match.
+SAME_DIVISION = 0.8
 
 
 def findings(study: StarTree) -> list[str]:
-    """The answer in a few sentences, with any warning first.
+    """The answer in a few sentences, with the verdict and any warning first.
 
     Parameters
     ----------
@@ -29,10 +32,13 @@ def findings(study: StarTree) -> list[str]:
     list of str
         The sentences that open the report, which the command also prints.
     """
+    of_histories = referee.warnings(study.histories_review, "history") if study.histories_review else []
     return [
-        *referee.warnings(study.review, "branch"),
+        *verdict.findings(study.histories),
+        *dict.fromkeys([*referee.warnings(study.review, "branch"), *of_histories]),
         sample.sentence(study.stars, study.abundances.labels),
         *metallicity(study),
+        *_against_histories(study),
         *referee.findings(study.review, "branch"),
         *_support(study),
     ]
@@ -45,16 +51,32 @@ def metallicity(study: StarTree) -> list[str]:
     placed = f"{steps.measure} alone puts {steps.placed:.0%} of the stars on their branch"
     if not len(steps.by_ratio):
         return [f"The tree is built on metallicity alone: {placed}."]
-    rest = f"at fixed metallicity {steps.otherwise:.0%} of the variance in the abundance ratios lies between them"
+    fixed = "[Fe/H]" if study.stars.iron else "metallicity"
+    rest = f"at fixed {fixed}, {steps.otherwise:.0%} of the variance in the abundance ratios lies between them"
     if steps.only_metallicity:
         return [f"{branches} are only steps in metallicity: {placed}, and {rest}."]
-    return [f"{branches} are not simply steps in metallicity: {placed}, and {rest}, most in {steps.by_ratio.index[0]}."]
+    kind = (
+        "follow metallicity, but differ otherwise too" if steps.follows_metallicity else "are not steps in metallicity"
+    )
+    return [f"{branches} {kind}: {placed}, and {rest}, most in {steps.by_ratio.index[0]}."]
 
 
 def inner_edges(study: StarTree) -> pd.DataFrame:
     """Of the unrooted tree, so that the two halves of the root's edge count once."""
     table = study.supported.tree.to_pandas().assign(error=study.supported.transfer_error)
     return table[table["child"] > len(study.stars)]
+
+
+def _against_histories(study: StarTree) -> list[str]:
+    if not study.histories_review or study.branches.max() == 1:
+        return []
+    agreement = adjusted_rand(study.branches, study.histories_review.groups)
+    if agreement >= SAME_DIVISION:
+        return [f"The branches match the separate histories, with an adjusted Rand index of {agreement:.2f}."]
+    return [
+        f"The branches are not the separate histories: their adjusted Rand index is {agreement:z.2f}, where 1 is a "
+        "match. To sort the stars by origin, use the column history of the table of stars."
+    ]
 
 
 def _support(study: StarTree) -> list[str]:

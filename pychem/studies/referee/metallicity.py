@@ -42,9 +42,14 @@ class Steps:
     by_ratio: pd.Series
 
     @property
+    def follows_metallicity(self) -> bool:
+        """Whether sorting the stars by metallicity reproduces the groups."""
+        return self.agreement >= AGREEMENT
+
+    @property
     def only_metallicity(self) -> bool:
         """Whether the groups are ranges of metallicity, with hardly any difference where they overlap."""
-        return self.agreement >= AGREEMENT and self.otherwise < OTHERWISE
+        return self.follows_metallicity and self.otherwise < OTHERWISE
 
     def __repr__(self) -> str:
         return f"Steps({self.measure} places {self.placed:.0%}, only_metallicity={self.only_metallicity})"
@@ -107,8 +112,9 @@ def _scatter(values: np.ndarray, metallicity: np.ndarray, group: np.ndarray) -> 
     knots = np.quantile(metallicity, np.linspace(0, 1, int(np.clip(len(values) // 12, 2, 8)), endpoint=False))
     line = np.column_stack([np.ones(len(values)), (metallicity[:, np.newaxis] - knots).clip(0)])
     # Subtracting each group's means fits the offsets, without a column for each group.
-    centred = (table := pd.DataFrame(np.column_stack([values, line]))) - table.groupby(group).transform("mean")
-    within, count = centred.to_numpy(), len(np.unique(group))
+    group, table = codes(group), np.column_stack([values, line])
+    means = np.column_stack([np.bincount(group, column) for column in table.T]) / np.bincount(group)[:, np.newaxis]
+    within, count = table - means[group], len(means)
     before = _variance_left(values, line, 0)
     return before, _variance_left(within[:, 0], within[:, 2:], count) if len(values) > count + len(knots) else before
 
