@@ -108,6 +108,21 @@ def test_what_cannot_be_detrended_is_refused(rng, n, by, cause):
         referee.detrend(mock(n, rng), by)
 
 
+@pytest.mark.parametrize("k", [2, 12])
+def test_ranges_of_metallicity_are_steps_and_populations_are_not(rng, k):
+    stars = mock(600, rng, alpha=0.25)
+    blurred = rng.normal(stars["[Fe/H]"], 0.06).argsort().argsort() * k // 600
+    assert referee.metallicity_steps(blurred, stars, stars.labels()).only_metallicity
+    populations = referee.metallicity_steps(blurred * 2 + np.arange(600) % 2, stars, stars.labels("H"))
+    assert not populations.only_metallicity
+    assert set(populations.by_ratio.index[:4]) == {"[Mg/Fe]", "[Si/Fe]", "[Ca/Fe]", "[Ti/Fe]"}
+
+
+def test_a_column_of_measurements_is_refused_as_origins(rng):
+    with pytest.raises(InputError, match="40 different values for 40 stars"):
+        referee.with_origins(mock(40, rng), "Teff")
+
+
 def test_an_emptied_origin_is_a_warning_and_one_origin_has_no_score(rng):
     stars = mock(40, rng)
     kept = referee.noting_lost_origins(stars, stars.where(np.arange(40) % 2 == 0), "origin")

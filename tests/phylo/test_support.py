@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.trials.support import fiducial_edges
 from pychem import InputError, catalog, gce, phylo
-from pychem.phylo import Tree
+from pychem.phylo import Tree, support
 from tests.phylo.test_tree import random_tree
 
 
@@ -130,3 +130,16 @@ def test_three_histories_in_unequal_shares_are_cut_apart():
     assert phylo.purity(tree.cut(3), stars["origin"]) > 0.9 > tree.purity(stars["origin"])
     assert tree.separation(stars["origin"]) > 0.9 > 0.5 > tree.separation(np.arange(300) % 3)
     assert sorted(tree.cut(300)) == list(range(1, 301))
+
+
+def test_large_trees_get_fewer_redraws_and_only_the_threads_that_memory_allows(monkeypatch):
+    assert [support.default_redraws(n) for n in (4, 3000, 10_000, 27_238, 50_000)] == [1000, 1000, 90, 12, 10]
+    monkeypatch.setattr(support, "thread_count", lambda: 64)
+    monkeypatch.setattr(support, "free_memory", lambda: 16e9)
+    assert [support._workers(n) for n in (1000, 27_238, 50_000)] == [64, 4, 1]
+    np.testing.assert_array_equal(*(with_workers(count, monkeypatch).tree.transfer for count in (1, 3)))
+
+
+def with_workers(count, monkeypatch):
+    monkeypatch.setattr(support, "_workers", lambda n: count)
+    return supported(redraws=300)

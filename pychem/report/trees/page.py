@@ -84,7 +84,7 @@ def write(
         },
         "branch_sizes": np.bincount(study.branches)[1:],
         "metallicity_steps": steps
-        and {name: getattr(steps, name) for name in ("only_metallicity", "measure", "placed", "otherwise")},
+        and {name: getattr(steps, name) for name in ("only_metallicity", "measure", "placed", "variance", "otherwise")},
         **referee.summary(study.review),
     }
     page = Page(f"{stars.source}: a tree of its stars", sentences.findings(study), sections)

@@ -48,17 +48,22 @@ def metallicity(study: StarTree) -> list[str]:
     if not (steps := study.steps):
         return []
     branches = f"The {study.branches.max()} branches"
-    placed = f"{steps.measure} alone puts {steps.placed:.0%} of the stars on their branch"
+    placed = f"Sorting by {steps.measure} puts {steps.placed:.0%} of the stars on their branch"
     if not len(steps.by_ratio):
-        return [f"The tree is built on metallicity alone: {placed}."]
+        return [f"The tree is built on metallicity alone. {placed}."]
     fixed = "[Fe/H]" if study.stars.iron else "metallicity"
-    rest = f"at fixed {fixed}, {steps.otherwise:.0%} of the variance in the abundance ratios lies between them"
-    if steps.only_metallicity:
-        return [f"{branches} are only steps in metallicity: {placed}, and {rest}."]
-    kind = (
-        "follow metallicity, but differ otherwise too" if steps.follows_metallicity else "are not steps in metallicity"
+    evidence = (
+        f"{placed}. The branches account for {steps.variance:.0%} of its variance, and for {steps.otherwise:.0%} of "
+        f"the variance of the abundance ratios at fixed {fixed}"
     )
-    return [f"{branches} {kind}: {placed}, and {rest}, most in {steps.by_ratio.index[0]}."]
+    if steps.only_metallicity:
+        return [f"{branches} are only steps in metallicity. {evidence}."]
+    kind = (
+        "follow metallicity, but differ otherwise too"
+        if steps.follows_metallicity
+        else "are not simply ranges of metallicity"
+    )
+    return [f"{branches} {kind}. {evidence}, most of all in {steps.by_ratio.index[0]}."]
 
 
 def inner_edges(study: StarTree) -> pd.DataFrame:

@@ -31,9 +31,9 @@ def rand_of_counts(counts: np.ndarray) -> float:
     return 1.0 if greatest == expected else (together - expected) / (greatest - expected)
 
 
-def shuffles(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """200 random orders of the labels. Over 10,000 stars get fewer, down to 20, since chance then hardly varies."""
-    return (rng.permutation(labels) for _ in range(np.clip(2_000_000 // len(labels), 20, 200)))
+def shuffles(labels: np.ndarray, rng: np.random.Generator, cost: float = 1) -> Iterator[np.ndarray]:
+    """200 random orders of the labels; down to 20 for over 10,000 stars, or for fewer at a higher ``cost`` a star."""
+    return (rng.permutation(labels) for _ in range(int(np.clip(2_000_000 / cost / len(labels), 20, 200))))
 
 
 def quantile_bins(values: np.ndarray, count: int) -> np.ndarray:
@@ -56,3 +56,15 @@ def predicted_shares(groups: np.ndarray, levels: np.ndarray) -> np.ndarray:
 def ranges_of(values: np.ndarray) -> np.ndarray:
     """As many ranges as the sample can fill: about the square root of its size, from 3 to 30."""
     return quantile_bins(values, int(np.clip(np.sqrt(len(values)), 3, 30)))
+
+
+def variance_between(group: np.ndarray, values: np.ndarray) -> float:
+    """The adjusted R squared of the values, or of each label's presence, on the groups."""
+    n, sizes = len(group), np.bincount(group)
+    if values.dtype.kind != "f":
+        count = np.bincount(values)
+        return float(np.average(predicted_shares(values, group), weights=count * (n - count)))
+    if n == len(sizes) or not values.var():
+        return 0.0
+    within = ((values - (np.bincount(group, values) / sizes)[group]) ** 2).sum() / (n - len(sizes))
+    return float(1 - within / values.var(ddof=1))

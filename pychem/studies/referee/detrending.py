@@ -86,6 +86,8 @@ def detrend(stars: Catalog, by: Iterable[str] | str, labels: Iterable[str] | Non
         name, values = quantity(stars, spelling)
         if (lacking := missing(values)).all():
             raise InputError(f"No star of {stars.source} has a value of {name} to detrend by.")
+        if len(pd.unique(values[~lacking])) == 1:
+            raise InputError(f"Every star of {stars.source} has the same {name}, so there is no trend to remove.")
         stars = stars.where(~lacking, f"having no {name} to detrend by") if lacking.any() else stars
     quantities = dict(quantity(stars, name) for name in wanted)
     degree = 2 if len(stars) >= CURVED_FROM else 1

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from pychem.catalog import Catalog
-from pychem.studies.referee.agreement import codes
+from pychem.studies.referee.agreement import codes, variance_between
 from pychem.studies.referee.quantities import tamed
 
-#: Steps are groups that sorting by metallicity reproduces with a Cohen's kappa of at least this,
-AGREEMENT = 0.6
-#: and that hold less than this share of the scatter of the abundance ratios at fixed [Fe/H].
+#: Groups follow metallicity if sorting by it reproduces them with this Cohen's kappa. Many narrow steps trade stars
+#: with their neighbours, so it is also enough that they hold this share of its variance.
+AGREEMENT, VARIANCE = 0.6, 0.75
+#: They are only steps in it if they hold less than this share of the ratios' variance at fixed [Fe/H].
 OTHERWISE = 0.15
 FEWEST_STARS = 10
 
@@ -29,6 +30,8 @@ class Steps:
         The share of the stars that fall in their own group when it alone sorts them, into ranges of the same sizes.
     agreement : float
         That share above its chance level, from 0 to 1: Cohen's kappa.
+    variance : float
+        The share of its variance that lies between the groups.
     otherwise : float
         The share of the ratios' variance at fixed [Fe/H] that lies between the groups.
     by_ratio : pandas.Series
@@ -38,13 +41,14 @@ class Steps:
     measure: str
     placed: float
     agreement: float
+    variance: float
     otherwise: float
     by_ratio: pd.Series
 
     @property
     def follows_metallicity(self) -> bool:
-        """Whether sorting the stars by metallicity reproduces the groups."""
-        return self.agreement >= AGREEMENT
+        """Whether the groups are roughly ranges of metallicity."""
+        return self.agreement >= AGREEMENT or self.variance >= VARIANCE
 
     @property
     def only_metallicity(self) -> bool:
@@ -93,14 +97,14 @@ def _metallicities(stars: Catalog, labels: Sequence[str]) -> dict[str, np.ndarra
     return found
 
 
-def _sorted_by(values: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
-    """The share of stars that ranges of the values place in their own group, and Cohen's kappa."""
+def _sorted_by(values: np.ndarray, groups: np.ndarray) -> tuple[float, float, float]:
+    """``placed``, ``agreement`` and ``variance`` of `Steps`."""
     values, group = values[np.isfinite(values)], codes(groups[np.isfinite(values)])
     sizes, order = np.bincount(group), pd.Series(values).groupby(group).median().to_numpy().argsort()
     # Ties are broken without regard to the order of the rows, which often follows the groups.
     rank = np.lexsort((np.random.default_rng(0).random(len(values)), values))
     placed, chance = (group[rank] == np.repeat(order, sizes[order])).mean(), ((sizes / len(group)) ** 2).sum()
-    return float(placed), float((placed - chance) / (1 - chance))
+    return float(placed), float((placed - chance) / (1 - chance)), max(variance_between(group, values), 0.0)
 
 
 def _scatter(values: np.ndarray, metallicity: np.ndarray, group: np.ndarray) -> tuple[float, float]:

@@ -81,10 +81,10 @@ def with_origins(stars: Catalog, origin: str | None) -> Catalog:
     unknown = missing(stars[origin])
     if unknown.all():
         raise InputError(f"No star of {stars.source} has a value in the column {origin}.")
-    if (count := len(pd.unique(stars[origin][~unknown]))) > MOST_ORIGINS:
+    if (count := len(pd.unique(stars[origin][~unknown]))) > min(MOST_ORIGINS, max(0.8 * (~unknown).sum(), 2)):
         raise InputError(
-            f"The column {origin} has {count:,} different values. Origins are labels that many stars share, such as "
-            f"a galaxy's name; up to {MOST_ORIGINS} are taken."
+            f"The column {origin} has {count:,} different values for {(~unknown).sum():,} stars. Origins are labels "
+            f"that several stars share, such as a galaxy's name; up to {MOST_ORIGINS} are taken."
         )
     return stars.where(~unknown, f"having no {origin}") if unknown.any() else stars
 
@@ -134,7 +134,8 @@ def recovery(
         PURITY: (lambda each: _purity(groups, each), None if ranges is None else lambda o: _purity(ranges, o)),
         **more,
     }
-    by_chance = np.array([[score(each) for score, _ in scorers.values()] for each in shuffles(known, rng)])
+    cost = counts.shape[1] ** 2 / 4 if more else 1  # A search for the best cut grows with the origins.
+    by_chance = np.array([[score(each) for score, _ in scorers.values()] for each in shuffles(known, rng, cost)])
     scores = {
         name: Score(score(known), float(chance.mean()), float(np.quantile(chance, 0.95)), iron(known) if iron else None)
         for (name, (score, iron)), chance in zip(scorers.items(), by_chance.T, strict=True)

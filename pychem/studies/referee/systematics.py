@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pychem.studies.referee.agreement import codes, predicted_shares, ranges_of, shuffles
+from pychem.studies.referee.agreement import codes, predicted_shares, ranges_of, shuffles, variance_between
 from pychem.studies.referee.quantities import missing, tamed
 
 #: The share of variance from which a quantity is named. Two equal populations that differ in it by one standard
@@ -87,7 +87,7 @@ def _check(
 
     def shares(of: np.ndarray, values: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """The whole division's share, and then each judged group's."""
-        return np.append(_variance_between(of, values), predicted_shares(of, levels)[judged])
+        return np.append(variance_between(of, values), predicted_shares(of, levels)[judged])
 
     found = shares(group, values, levels)
     if (follows := found >= FOLLOWS).any():
@@ -100,18 +100,6 @@ def _check(
     membership, explained = pd.Series(found[1:].clip(0), numbers[judged]), numbers[judged][explains[1:]].tolist()
     variance = max(float(found[0]), 0.0)
     return Systematic(name, len(group), variance, membership, bool(follows.any()), bool(explains[0]), tuple(explained))
-
-
-def _variance_between(group: np.ndarray, values: np.ndarray) -> float:
-    """The adjusted R squared of the values, or of each label's presence, on the groups."""
-    n, sizes = len(group), np.bincount(group)
-    if values.dtype.kind != "f":
-        count = np.bincount(values)
-        return float(np.average(predicted_shares(values, group), weights=count * (n - count)))
-    if n == len(sizes) or not values.var():
-        return 0.0
-    within = ((values - (np.bincount(group, values) / sizes)[group]) ** 2).sum() / (n - len(sizes))
-    return float(1 - within / values.var(ddof=1))
 
 
 def _at_fixed_iron(values: np.ndarray, iron: np.ndarray) -> np.ndarray:
