@@ -11,8 +11,8 @@ from pychem.inference.observations import AGE, Extent, elements_of, short_name
 from pychem.inference.parameters import Parameters, of_model
 from pychem.inference.stock import OF_SURVEY, family
 
-#: The birth times at which a model is read.
-POINTS = 64
+#: The birth times at which a model is read, and the integrator's resolution, for a sample of modest size.
+POINTS, RESOLUTION = 64, 8
 MOST_NODES = 256
 #: Gyr. Younger stars get this age, which keeps its logarithm finite.
 YOUNGEST = 0.01
@@ -65,7 +65,11 @@ class Curves:
             for kind in ("tilt", "scatter")
         )
         names = [*self.varying, *["start_age"] * ("end_age" in columns)]
-        self.batch = gce.Batch(self.model, names, self.elements, points=POINTS, weights=weights)
+        # Steps leave a ripple of about 1e-4 a measurement in the log likelihood, which a large sample would add up.
+        finer = int(np.clip(np.sqrt(extent.measurements / 4000), 1, 8))
+        self.batch = gce.Batch(
+            self.model, names, self.elements, POINTS * finer, weights, resolution=RESOLUTION * min(finer, 4)
+        )
 
         self.precision = 1 / np.hypot(extent.error, 0.02 if self._scatters else 0.005)
         # Nodes that stand about an error apart add up to a smooth curve.
@@ -125,8 +129,8 @@ class Curves:
                 * 10 ** (slope * tracks.time[valid] / end)
             )
 
-        n_labels = len(self.precision)
-        line = np.empty((len(inputs), POINTS + 2, n_labels + with_age))
+        n_labels, points = len(self.precision), mass.shape[1]
+        line = np.empty((len(inputs), points + 2, n_labels + with_age))
         line[:, 1:-1, :n_labels] = tracks.abundances @ self.mixing
         line[:, 0] = 2 * line[:, 1] - line[:, 2]
         line[:, -1] = 1.5 * line[:, -2] - 0.5 * line[:, -3]
@@ -137,7 +141,7 @@ class Curves:
                 line[..., -1] = age
             if self.has_ages:
                 line[..., n_labels - 1] = np.log10(age)
-        between = np.zeros((len(inputs), POINTS + 1))
+        between = np.zeros((len(inputs), points + 1))
         between[:, 1:] = mass
         between[:, :-1] += mass
         line[~valid], between[~valid] = 0, 1
@@ -146,7 +150,7 @@ class Curves:
         weights = np.empty((len(inputs), self.n_nodes), np.float32)
         precision = np.append(self.precision, 0) if with_age else self.precision
         lowest = self.extent.low[0] - 0.5
-        place_nodes(line, between, precision, lowest, np.empty(POINTS + 1 + line.shape[2]), places, weights)
+        place_nodes(line, between, precision, lowest, np.empty(points + 1 + line.shape[2]), places, weights)
         for prefix, label in (("feh", 0), ("age", n_labels - 1)):
             if any(name.startswith(f"{prefix}_") for name in given):
                 weights *= _selected(given, prefix, places[:, label], self.extent.centre[label])

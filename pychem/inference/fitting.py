@@ -23,12 +23,15 @@ from pychem.inference.choosing import choose
 from pychem.inference.estimates import all_values, estimates
 from pychem.inference.explaining import explain
 from pychem.inference.likelihood import Likelihood
+from pychem.inference.observations import AGE
 from pychem.inference.priors import Prior
 from pychem.inference.sampling import WORST_R_HAT, sample
-from pychem.inference.search import BestFit, peaks
+from pychem.inference.search import BestFit, best_fit, peaks
 from pychem.inference.setups import Setup
+from pychem.inference.verdict import HistoryVerdict, count_histories
+from pychem.inference.verdict.fits import with_one_more
 
-STARTS, PEAKS = 12, 3
+STARTS, PEAKS, PARTED_STARS = 12, 3, 1000
 #: With fewer effective samples than this, unless fewer were asked for, a fit has not converged.
 FEWEST_SAMPLES = 400
 #: What is said of each star is averaged over this many posterior samples.
@@ -59,6 +62,8 @@ class Fit(Tabular):
         The posterior predictive check.
     evaluations : int
         How often the sampler called the likelihood.
+    verdict_seed : int
+        The seed of ``histories``, which is worked out only when it is asked for.
 
     Examples
     --------
@@ -76,6 +81,7 @@ class Fit(Tabular):
     converged: bool
     check: predictive.Check
     evaluations: int
+    verdict_seed: int
 
     def __repr__(self) -> str:
         kind = "1 history" if len(self.names) == 1 else f"{len(self.names)} histories"
@@ -110,6 +116,12 @@ class Fit(Tabular):
     def tracks(self) -> gce.Tracks:
         """The best models' tracks."""
         return gce.evolve(self.models, elements=self.best.likelihood.curves.elements)
+
+    @functools.cached_property
+    def histories(self) -> HistoryVerdict:
+        """Whether these stars come from one history or from several, whatever number was fitted."""
+        ratios = [label for label in self.best.likelihood.labels if label != AGE]
+        return count_histories(self.stars, ratios, rng=self.verdict_seed)
 
     @functools.cached_property
     def by_star(self) -> pd.DataFrame:
@@ -189,7 +201,7 @@ def fit(
 
     with threadpool_limits(1):  # The matrices are small, and BLAS rounds differently on more threads.
         with progress.step("Searching for the best fit", 1, "search"):
-            found = peaks(likelihood, None, (), STARTS, 0.01, generator, PEAKS)
+            found = peaks(likelihood, _parted(likelihood, generator), (), STARTS, 0.01, generator, PEAKS)
         chains = sample(likelihood, found, wanted, generator)
         best = BestFit(likelihood, likelihood.parameters.values(chains.peak[np.newaxis])[0])
         flat = likelihood.parameters.values(chains.deviates.reshape(-1, len(likelihood.names)))
@@ -197,7 +209,21 @@ def fit(
     draws = flat.reshape(chains.deviates.shape)
     table = estimates(likelihood, draws, best.values, names)
     converged = table["r_hat"].max() < WORST_R_HAT and table["ess"].min() >= 0.9 * min(wanted, FEWEST_SAMPLES)
-    return Fit(stars, best, names, draws, table, bool(converged), check, chains.evaluations)
+    return Fit(
+        stars, best, names, draws, table, bool(converged), check, chains.evaluations, int(generator.integers(2**32))
+    )
+
+
+def _parted(likelihood: Likelihood, rng: np.random.Generator) -> BestFit | None:
+    """For a mixture, a first fit to some of the stars that adds one history at a time, from their groups and tree."""
+    rows = rng.permutation(np.flatnonzero(~np.isnan(likelihood.data.values[:, 0])))[:PARTED_STARS]
+    data = likelihood.data[np.sort(rows)]
+    if not likelihood.parameters.n_shares or len(data) < 10 * likelihood.k or np.isnan(data.values).all(axis=0).any():
+        return None
+    found = best_fit(Likelihood(data, likelihood.setup), tolerance=0.1, rng=rng)
+    for _ in range(likelihood.k - 1):
+        found = with_one_more(found, [], rng)
+    return found
 
 
 def fit_each(

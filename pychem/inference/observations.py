@@ -146,6 +146,7 @@ class Extent:
     high: np.ndarray
     spread: np.ndarray
     error: np.ndarray
+    measurements: int
 
     @staticmethod
     def of(data: Observations) -> "Extent":
@@ -155,4 +156,5 @@ class Extent:
                 raise InputError(f"No star has {label}.")
             low, below, centre, above, high = np.percentile(value[known], [0.5, 16, 50, 84, 99.5])
             columns.append([low, centre, high, (above - below) / 2, np.percentile(error[known], 20)])
-        return Extent(*np.array(columns).T)
+        low, centre, high, spread, error = np.array(columns).T
+        return Extent(low, centre, high, spread, error, int((~np.isnan(data.values)).sum()))

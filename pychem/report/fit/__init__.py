@@ -1,6 +1,7 @@
 """The page, tables and figures of a fit."""
 
 from pychem.inference.likelihood import MOST_HISTORIES
+from pychem.report import verdict
 from pychem.report.fit.page import write
 from pychem.report.fit.wording import findings
 
@@ -11,4 +12,5 @@ FILES = (
     *("parameters.csv", "stars.csv", "samples.csv", "samples.npz", "checks.csv", "model.toml"),
     *(f"model_{history + 1}.toml" for history in range(MOST_HISTORIES)),
     *("tracks.png", "distributions.png", "residuals.png", "corner.png"),
+    *verdict.FILES,
 )

@@ -10,7 +10,7 @@ import pandas as pd
 from pychem import gce
 from pychem.inference import Fit
 from pychem.inference.predictive import DEX, GAP, LEVEL, REPLICAS
-from pychem.report import sample
+from pychem.report import sample, verdict
 from pychem.report.fit import corner, figures, wording
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
@@ -19,9 +19,10 @@ from pychem.report.page import Figure, Page, Section
 def write(fit: Fit, folder: ResultFolder, seed: int | None = None) -> Path:
     likelihood = fit.best.likelihood
     ratios = tuple(label for label in likelihood.labels if label.startswith("["))
-    sections = [*_sections(fit), sample.section(fit.stars, ratios)]
+    sections = [*filter(None, [verdict.section(fit.histories)]), *_sections(fit), sample.section(fit.stars, ratios)]
     summary = {
         **provenance(seed, None),
+        "histories": verdict.summary(fit.histories),
         **sample.summary(fit.stars, ratios),
         "stars": len(fit.stars),
         "setup": likelihood.setup.name,

@@ -7,9 +7,10 @@ import pandas as pd
 
 from pychem.inference import Fit
 from pychem.inference.estimates import AT_LOWER, AT_UPPER, REPEATS_PRIOR, SHARED
+from pychem.inference.observations import AGE
 from pychem.inference.sampling import CHAINS
 from pychem.inference.stock import family, is_minor
-from pychem.report import sample
+from pychem.report import sample, verdict
 
 UNITS = {"nu": " a year", "inflow_time": " Gyr", "end_time": " Gyr", "start_age": " Gyr", "end_age": " Gyr"}
 #: Past these, the survey's parameters are hiding what the model cannot explain.
@@ -24,6 +25,7 @@ def findings(fit: Fit) -> list[str]:
     results += [f"Shared by all: {_values(shared)}."] if len(shared) else []
     simulated = ["These stars are simulated, not observed."] if "simulated" in fit.stars.source.lower() else []
     return [
+        *verdict.findings(fit.histories)[:1],
         *simulated,
         *cautions(fit),
         *results,
@@ -39,6 +41,11 @@ def cautions(fit: Fit) -> list[str]:
         said.append(
             f"The fit has NOT converged ({_diagnostics(fit)}), so its intervals cannot be trusted. Fix some "
             "parameters, or fit fewer histories."
+        )
+    if (found := fit.histories.count or 0) > len(fit.names):
+        fitted = "one was" if len(fit.names) == 1 else f"{len(fit.names)} were"
+        said.append(
+            f"The stars have {found} histories and {fitted} fitted, so this is a blend. Fit them with -k {found}."
         )
     if failures := fit.check.failures:
         more = f", and in {len(failures) - MOST_NAMED} more tests" if len(failures) > MOST_NAMED else ""
@@ -80,7 +87,8 @@ def anchor(fit: Fit) -> str:
             if others
             else "No yield is held fixed, so only the priors set the scale"
         )
-    return f"{held}: yields twice as high would fit alike, with about twice 1 + eta and half of nu."
+    clock = "" if AGE in likelihood.labels else " Without ages, all times rest on the assumed Type Ia delays."
+    return f"{held}: yields twice as high would fit alike, with about twice 1 + eta and half of nu.{clock}"
 
 
 def interval(median: float, low: float, high: float) -> str:
