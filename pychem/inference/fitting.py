@@ -153,8 +153,8 @@ def fit(
     """Find the posterior of the one-zone history, or histories, that made these stars.
 
     By default the free parameters are the star formation efficiency ``nu``, the mass-loading factor ``eta``,
-    ``inflow_time`` and ``end_time``; with the number of Type Ia supernovae, each element's yield, a scatter beyond each
-    error and a share of outliers. Iron's yield from massive stars is held, and ``eta`` and ``nu`` depend on it.
+    ``inflow_time`` and ``end_time``; with the number of Type Ia supernovae, each element's yields, a scatter beyond
+    each error and a share of outliers. Iron's yield from massive stars is held, and ``eta`` and ``nu`` depend on it.
 
     Parameters
     ----------

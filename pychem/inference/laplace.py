@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from pychem.inference.bending import Bend, Density, measured_bend
+from pychem.inference.bending import Bend, Density, measured_bend, no_bend
 from pychem.inference.climbing import Climb
 from pychem.inference.proposals import Mixture
 from pychem.inference.search import HOPELESS
 from pychem.inference.warping import Warp
 
-MOST_BENDING = 10
+MOST_BENDING = 14
+#: A posterior that is narrower than this share of its prior is as good as straight.
+LOOSE = 0.1
 
 
 def first_guess(
@@ -29,8 +31,9 @@ def first_guess(
     _, centre, covariance = parts[0]
     looseness = np.sqrt(covariance.diagonal()) * warp(centre)[1]
     bending = leaders[np.argsort(-looseness[leaders])][:MOST_BENDING]
-    bend = measured_bend(density, centre, covariance, bending if len(parts) == 1 else bending[:0])
-    if len(parts) == 1:
+    loose, bend = bending[looseness[bending] > LOOSE], no_bend(len(centre))
+    if len(parts) == 1 and len(loose):
+        bend = measured_bend(density, centre, covariance, loose)
         parts = [_laplace(lambda points: density(bend.restore(points)), centre, covariance, 1.0)]
     heights, means, covariances = map(np.array, zip(*parts, strict=True))
     masses = heights + np.linalg.slogdet(covariances)[1] / 2

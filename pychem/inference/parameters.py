@@ -1,9 +1,11 @@
 """The vector of free parameters, and how it gives each history its own."""
 
+import functools
 import re
 
 import numpy as np
 
+from pychem import gce
 from pychem.core.errors import InputError
 from pychem.inference.observations import AGE, Extent, short_name
 from pychem.inference.priors import Prior, Priors
@@ -11,6 +13,8 @@ from pychem.inference.setups import FREE, Setup
 from pychem.inference.stock import OF_SURVEY, family, stock_prior
 
 SHARE = "share"
+#: In dex, halfway through the set-up's model.
+LEAST_FROM_IA = 0.03
 #: Stellar physics and the survey are the same for all histories.
 _SHARED = re.compile(r"(scale|scatter|tilt|delays|imf|feh|age)_.*|outliers|[A-Z].*")
 
@@ -104,26 +108,38 @@ def _spelled_out(setup: Setup, labels: tuple[str, ...]) -> dict[str, Prior | flo
     """With a parameter for each element in place of a whole family, and none that these labels cannot bear on."""
     names = [short_name(label) for label in labels]
     others = [name for name in names if name not in ("Fe", "age")]
-    members = {"scale": others, "tilt": others, "scatter": names}
+    members = {
+        "scale": [f"scale_{name}" for name in others],
+        "tilt": [f"tilt_{name}" for name in others],
+        "scatter": [f"scatter_{name}" for name in names],
+        "scale_each_ia": [f"scale_{name}_ia" for name in _from_type_ia(setup.model, tuple(others))],
+    }
     chosen: dict[str, Prior | float | str] = {}
     for name, each in setup.parameters.items():
         if name in members:
-            chosen |= {
-                f"{name}_{member}": each for member in members[name] if f"{name}_{member}" not in setup.parameters
-            }
+            chosen |= {member: each for member in members[name] if member not in setup.parameters}
             continue
         if of_model(name):
             try:
                 setup.model.value(name)
             except InputError as error:
                 raise InputError(f"{error} A fit also has {', '.join([*members, *OF_SURVEY])}.") from None
-        elif name not in OF_SURVEY and name.split("_")[1] not in members[family(name)]:
+        elif name not in OF_SURVEY and name not in members[family(name)]:
             raise InputError(f"There is no parameter {name} in a fit of {', '.join(labels)}.")
         if AGE not in labels and name.startswith("age_"):
             raise InputError(f"{name} is part of a selection in age, and these stars have no ages.")
         if AGE in labels or name not in ("end_age", "start_age") or isinstance(each, float):
             chosen[name] = each
     return chosen
+
+
+@functools.lru_cache(maxsize=64)
+def _from_type_ia(model: gce.Model, elements: tuple[str, ...]) -> list[str]:
+    """The elements of which Type Ia supernovae make enough for the stars to show it."""
+    if not elements:
+        return []
+    without, full = gce.Batch(model, ["scale_ia"], elements, points=1)([[1e-6], [1]]).abundances[:, 0]
+    return [name for name, gain in zip(elements, full - without, strict=True) if gain > LEAST_FROM_IA]
 
 
 def _check_ranges(fixed: dict[str, float], priors: dict[str, Prior]) -> None:

@@ -45,7 +45,7 @@ def sample(likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.rand
         deviates, slopes = warp(points)
         return log_posterior(likelihood, deviates) + np.log(slopes).sum(axis=1)
 
-    leaders = np.flatnonzero([not is_minor(name) for _, name in likelihood.parameters.keys])
+    leaders = np.flatnonzero([not is_minor(name) or name.endswith("_ia") for _, name in likelihood.parameters.keys])
     mixture, bend, bending = first_guess(density, warp, peaks, leaders)
     move = Moves(mixture, bend, leaders, rng)
     sampler = emcee.EnsembleSampler(CHAINS, size, density, vectorize=True, moves=emcee.moves.MHMove(move))

@@ -34,7 +34,8 @@ class Setup:
         It gives every parameter that is not free.
     parameters : mapping
         By name: a `Prior`, "free" for the stock prior, or a number to fix it at. Beside the model's own, there are
-        those of the survey, which docs/fitting.md lists. "scale", "scatter" and "tilt" stand for every element's.
+        those of the survey, which docs/fitting.md lists. "scale", "scale_each_ia", "scatter" and "tilt" stand for every
+        element's.
     degrees : int
         The degrees of freedom of the errors' Student-t distribution, 3 to 30, whose scale is the quoted error; or 0
         for Gaussian errors.
@@ -196,7 +197,8 @@ def _default() -> Setup:
         end_time=6,
         start_age=13.5,
     )
-    free = ("nu", "eta", "inflow_time", "end_time", "end_age", "scale_ia", "scale", "scatter", "outliers")
+    free: tuple[str, ...] = ("nu", "eta", "inflow_time", "end_time", "end_age", "scale_ia")
+    free += ("scale", "scale_each_ia", "scatter", "outliers")
     return Setup("default", model, dict.fromkeys(free, FREE))
 
 

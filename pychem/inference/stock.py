@@ -31,6 +31,7 @@ _STOCK = {
     "end_age": Prior("uniform", 0, 13.5),
     "scale_ia": Prior("log_normal", centre=1, width=0.3),
     "scale": Prior("log_normal", centre=1, width=0.4),
+    "scale_each_ia": Prior("log_normal", centre=1, width=0.4),
     "scatter": Prior("normal", 0, centre=0, width=0.1),
     "tilt": Prior("normal", centre=0, width=0.15),
     "outliers": Prior("log_normal", 0, 0.2, centre=0.01, width=0.6),
@@ -44,14 +45,16 @@ _STOCK = {
 
 
 def family(name: str) -> str:
-    """ "scale" for scale_Mg, and likewise "scatter" and "tilt". Any other name is its own family."""
+    """ "scale" for scale_Mg, and likewise "scale_each_ia", "scatter" and "tilt". Any other name is its own family."""
+    if re.fullmatch(r"scale_[A-Z][a-z]?_ia", name):
+        return "scale_each_ia"
     found = re.fullmatch(r"(scale|tilt|scatter)_[A-Z][a-z]?|(scatter)_age", name)
     return found[1] or found[2] if found else name
 
 
 def is_minor(name: str) -> bool:
     """Whether a parameter concerns only one element, or the outliers, and so says nothing of the history."""
-    return family(name) in ("scale", "scatter", "tilt", "outliers")
+    return family(name) in ("scale", "scale_each_ia", "scatter", "tilt", "outliers")
 
 
 def stock_prior(name: str, model: gce.Model, extent: Extent) -> Prior | None:

@@ -15,7 +15,7 @@ from pychem.inference.priors import Priors
 
 DWARF = {"nu": 1e-10, "eta": 15.0, "inflow_time": 2.0, "end_time": 7.0, "end_age": 6.0, "scale_ia": 1.2}
 SURVEY = {"scale_Mg": 1.3, "scale_Ca": 0.9, "outliers": 0.03, "scatter_Fe": 0.02, "scatter_Mg": 0.05}
-SURVEY |= {"scatter_Ca": 0.0, "scatter_age": 0.03}
+SURVEY |= {"scale_Ca_ia": 0.7, "scatter_Ca": 0.0, "scatter_age": 0.03}
 
 
 def vector(likelihood, **changes):

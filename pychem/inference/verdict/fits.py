@@ -29,7 +29,7 @@ FURTHEST_YIELD, STEEPEST_YIELD = 1.0, 0.5
 @functools.cache
 def _setups() -> tuple[Setup, Setup]:
     """With a power law of Type Ia delays, and with an exponential."""
-    setup = Setup.named("default").with_parameters(**dict.fromkeys(ALLOWANCES, "free"))
+    setup = Setup.named("default").with_parameters(scale_each_ia=1, **dict.fromkeys(ALLOWANCES, "free"))
     return setup, replace(setup, model=setup.model.replace(delays=gce.ExponentialDelays()))
 
 

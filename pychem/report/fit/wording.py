@@ -54,8 +54,9 @@ def cautions(fit: Fit) -> list[str]:
             f"{'; '.join(failures[:MOST_NAMED])}{more}. The parameters are those of the nearest one-zone history, and "
             "their errors are too small."
         )
-    # No scatter and no outliers are the best of news, although they lie on a bound.
-    judged = table[~table["parameter"].map(family).isin(["scatter", "outliers"])]
+    # No scatter and no outliers are the best of news, although they lie on a bound, and few stars settle
+    # every element's Type Ia yield.
+    judged = table[~table["parameter"].map(family).isin(["scatter", "outliers", "scale_each_ia"])]
     if names := _named(fit, judged[judged["note"] == REPEATS_PRIOR]):
         said.append(f"The stars say next to nothing about {names}: the posterior only repeats the prior.")
     for note, side in ((AT_LOWER, "lower"), (AT_UPPER, "upper")):
