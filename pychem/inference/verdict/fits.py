@@ -1,16 +1,20 @@
 """The best single history and the best mixtures, with every allowance for how the stars were chosen and measured."""
 
-import functools
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from pychem import gce, phylo
+from pychem.core.tasks import in_threads
+from pychem.inference.climbing import Climb
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import Observations, short_name
-from pychem.inference.search import BestFit, best_fit
+from pychem.inference.search import MOST_STEPS, BestFit, best_fit
 from pychem.inference.setups import Setup
+from pychem.inference.starts import histories_of, vector_of
 from pychem.populations.mixture import refined_groups
 
 #: Beyond the default fit's: gas at the start, a smooth selection in time and in [Fe/H], and a slope with [Fe/H] in
@@ -26,7 +30,7 @@ MOST_OUTLIERS = 0.2
 FURTHEST_YIELD, STEEPEST_YIELD = 1.0, 0.5
 
 
-@functools.cache
+@cache
 def _setups() -> tuple[Setup, Setup]:
     """With a power law of Type Ia delays, and with an exponential."""
     setup = Setup.named("default").with_parameters(scale_each_ia=1, **dict.fromkeys(ALLOWANCES, "free"))
@@ -44,16 +48,23 @@ def second_try(single: BestFit, mixture: BestFit, rng: np.random.Generator) -> B
     return _better(single, _search(single.likelihood, rng, near=mixture))
 
 
-def with_one_more(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> BestFit:
-    """Ward's groups, refined, are first fitted as if they were known, which carries the shared yields to where a
-    mixture needs them. The tree's branches and the caller's partitions are further starts."""
+def with_one_more(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> list[BestFit]:
+    """Mixtures with one more history, the likeliest first.
+
+    The search starts from Ward's groups, refined, from the tree's branches and from the caller's partitions. A broad
+    disc is often best fitted by cutting it in two, whatever lies beside it, so for two histories there is a second
+    answer: the peak nearest to Ward's groups.
+    """
     data, setup, k = fit.likelihood.data, fit.likelihood.setup, fit.likelihood.k + 1
     iron, ratios = data.values[:, :1], _over_iron(data)
     labels = [data.labels[0], *(label.replace("/H]", "/Fe]") for label in data.labels[1:])]
     groups = np.unique(refined_groups(np.hstack([iron, ratios]), labels, k, rng, "python"), return_inverse=True)[1]
-    guided = _search(Likelihood(data, setup, groups=groups), rng, near=fit)
     branches = phylo.nj(np.hstack([iron, ratios + iron]), backend="python").cut(k)
-    return _search(Likelihood(data, setup, k), rng, near=guided, partitions=[branches, *partitions], starts=2)
+    likelihood, streams = Likelihood(data, setup, k), rng.spawn(2)
+    searches = [partial(_search, likelihood, streams[0], fit, [groups, branches, *partitions], starts=2)]
+    if k == 2 == groups.max() + 1:
+        searches.append(partial(_nearest_to, groups, likelihood, fit, streams[1]))
+    return sorted(in_threads(operator.call, searches), key=lambda each: -each.log_likelihood)
 
 
 def misfit(fit: BestFit) -> str | None:
@@ -70,6 +81,14 @@ def misfit(fit: BestFit) -> str | None:
     if (tilt := np.median(np.abs([parameters[f"tilt_{name}"] for name in names]))) > STEEPEST_YIELD:
         return f"their ratios depart from the best tracks by {tilt:.1f} dex for each dex of [Fe/H]"
     return None
+
+
+def _nearest_to(groups: np.ndarray, mixture: Likelihood, single: BestFit, rng: np.random.Generator) -> BestFit:
+    """The groups are first fitted as if they were known, which carries the shared yields to where they need them."""
+    known = _search(Likelihood(mixture.data, mixture.setup, groups=groups), rng, near=single)
+    start = vector_of(mixture, histories_of(known.likelihood, known.values), known.shares)
+    climb = Climb(mixture, mixture.parameters.deviates(start[np.newaxis])[0].clip(-6, 6), TOLERANCE)
+    return BestFit(mixture, mixture.parameters.values(climb.advance(MOST_STEPS).deviates[np.newaxis])[0])
 
 
 def _search(

@@ -111,17 +111,17 @@ def _search(
 ) -> tuple[tuple[BestFit, ...], Parting | None]:
     """The fits of one history and more, and the clearest parting; none if one history is enough."""
     single, needed = fitting.best_single(fitted, rng), needed_gain(len(fitted))
-    mixture = fitting.with_one_more(single, partitions, rng)
-    if mixture.log_likelihood - single.log_likelihood > needed:
-        single = fitting.second_try(single, mixture, rng)
-    fits, partings = [single, mixture], []
-    while fits[-1].log_likelihood - fits[-2].log_likelihood > needed:
-        k = len(fits)
-        partings.append(_parted(fits[-1], Valleys(fits[-1].on(counted), single, rng)))
+    mixtures = fitting.with_one_more(single, partitions, rng)
+    if mixtures[0].log_likelihood - single.log_likelihood > needed:
+        single = fitting.second_try(single, mixtures[0], rng)
+    fits, partings = [single, mixtures[0]], []
+    while better := [each for each in mixtures if each.log_likelihood - fits[-2].log_likelihood > needed]:
+        partings += [_parted(each, Valleys(each.on(counted), single, rng)) for each in better]
         # A third is tried even if two do not part, since a broad disc may take up both and hide a small neighbour.
-        if k == MOST_HISTORIES or (k > 2 and partings[-1].count < k):
+        if len(fits) == MOST_HISTORIES or (len(fits) > 2 and partings[-1].count < len(fits)):
             break
-        fits.append(fitting.with_one_more(fits[-1], partitions, rng))
+        mixtures = fitting.with_one_more(fits[-1], partitions, rng)
+        fits.append(mixtures[0])
     return tuple(fits), max(partings, key=lambda each: (each.count, each.valley.significance), default=None)
 
 

@@ -1,0 +1,1 @@
+"""The tables of docs/verdict.md, by `python -m benchmarks.trials.verdict`."""
