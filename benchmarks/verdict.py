@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from benchmarks.measure import HEADER, row, traced
+from benchmarks.measure import row, traced
 from benchmarks.trials.verdict import mocks
 from pychem import gce, inference
 
@@ -22,7 +22,3 @@ def rows():
         start = time.perf_counter()
         inference.count_histories(stars, rng=0)
         yield row(f"Verdict (wall time), {name}, 17 elements", time.perf_counter() - start, memory, target=target)
-
-
-if __name__ == "__main__":
-    print(HEADER, *rows(), sep="\n")

@@ -52,7 +52,7 @@ def summary(found: HistoryVerdict | None) -> dict[str, Any] | None:
     """The entry ``histories`` of summary.json."""
     if found is None:
         return None
-    valley = found.valley if found.verdict == "several" else None
+    valley = found.valley
     return {
         "verdict": found.verdict,
         "reason": found.reason,
@@ -108,8 +108,8 @@ def _limits(values: np.ndarray) -> tuple[float, float]:
 def _answer(found: HistoryVerdict) -> str:
     if found.verdict == "one":
         return (
-            "A single chemical history explains these stars, within their errors. Branches and groups are its stages, "
-            "and are no evidence of separate origins."
+            "A single chemical history explains these stars, as far as their number and their errors can show. "
+            "Branches and groups are its stages, and are no evidence of separate origins."
         )
     if found.verdict == "broadened":
         return (

@@ -83,7 +83,7 @@ def several():
         row(f"{span.left:g} to {span.right:g}", f"{len(part):,}", *(f"{mean:.1%}" for mean in part.mean()))
 
 
-def grid(count=30):
+def grid(count=25):
     purities = [f"Trees with P > {threshold}" for threshold in THRESHOLDS]
     header("Fiducial", "Error (dex)", "Mocks", *VERDICTS, *purities, f"several among those with P > {THRESHOLDS[0]}")
     names = list(gce.PAPER_GRID)
@@ -100,7 +100,7 @@ def grid(count=30):
             row(name, error, count, *tally(found), *((purity > level).sum() for level in THRESHOLDS), both)
 
 
-def real_samples(seeds=3):
+def real_samples(seeds=2):
     for title, samples in (("Looked at", real.consulted()), ("Held back", real.held_back())):
         header(title, "Stars", "Abundances", f"Verdict, {seeds} seeds", "Gain", "Shares")
         for name, stars in samples.items():

@@ -48,7 +48,11 @@ def second_try(single: BestFit, mixture: BestFit, rng: np.random.Generator) -> B
     return _better(single, _search(single.likelihood, rng, near=mixture))
 
 
-def with_one_more(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> list[BestFit]:
+def with_one_more(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> BestFit:
+    return larger_mixtures(fit, partitions, rng)[0]
+
+
+def larger_mixtures(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> list[BestFit]:
     """Mixtures with one more history, the likeliest first.
 
     The search starts from Ward's groups, refined, from the tree's branches and from the caller's partitions. A broad
@@ -71,6 +75,8 @@ def misfit(fit: BestFit) -> str | None:
     """What is wrong, if the fit had to stretch so far that it says nothing of the stars' history."""
     data, parameters = fit.likelihood.data, fit.parameters
     scatter, error = np.median(fit.scatter[1:]), np.median(data.errors[:, 1:][~np.isnan(data.values[:, 1:])])
+    if fit.scatter[0] > WIDEST:
+        return f"their [Fe/H] scatters about the best tracks by {fit.scatter[0]:.2f} dex beyond its errors"
     if scatter > WIDEST or (error and scatter > max(WIDE, TIMES_ERRORS * error)):
         return f"they scatter about the best tracks by {scatter:.2f} dex beyond their errors"
     if fit.outlier.mean() > MOST_OUTLIERS:

@@ -32,7 +32,7 @@ class HistoryVerdict(Tabular):
     best : BestFit or None
         The one of those on which the verdict rests.
     valley : Valley or None
-        The counts of stars on and between the histories: ``peak``, ``between`` and their ``significance``.
+        With "several", the counts of stars on and between them: ``peak``, ``between`` and their ``significance``.
 
     Examples
     --------

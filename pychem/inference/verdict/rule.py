@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pychem.catalog import Catalog
 from pychem.core.checks import Seed
 from pychem.core.errors import InputError
+from pychem.core.tasks import chunks, in_threads
 from pychem.inference.observations import Observations
 from pychem.inference.search import BestFit
 from pychem.inference.verdict import fits as fitting
@@ -20,15 +21,17 @@ from pychem.inference.verdict.valleys import Valley, Valleys
 MOST_HISTORIES = 4
 #: A further history must raise the log likelihood by this times ln N.
 PENALTY = 3.0
-#: The significance that a valley needs, in a mixture of two, and in a larger one, which offers more places to look.
-CLEAR_OF_TWO, CLEAR_OF_MORE = 1.5, 2.5
+#: The significance that a valley needs. A fainter one will do between just two histories, where there are few places
+#: to look, if their mixture raises the log likelihood by this much for each star.
+CLEAR, FAINT, DECISIVE = 2.5, 1.5, 0.1
+STARS_A_TASK = 50_000
 
 
 class Parting(NamedTuple):
     mixture: BestFit
     #: For each of its histories, a number from 0 that it shares with those from which no valley parts it.
     groups: np.ndarray
-    #: The faintest valley that parts two groups or, with one group, the clearest that there is.
+    #: The faintest valley that parts two groups; an empty one if there is one group.
     valley: Valley
 
     @property
@@ -98,11 +101,11 @@ def count_histories(
     if not parting:
         return HistoryVerdict("one", reason, stars, undivided, fits, best)
     if parting.count == 1:
-        return HistoryVerdict("broadened", reason, stars, undivided, fits, best, parting.valley)
+        return HistoryVerdict("broadened", reason, stars, undivided, fits, best)
     return HistoryVerdict("several", reason, stars, _probabilities(parting, data), fits, best, parting.valley)
 
 
-def needed_gain(n_stars: int) -> float:
+def _needed_gain(n_stars: int) -> float:
     return PENALTY * float(np.log(n_stars))
 
 
@@ -110,30 +113,31 @@ def _search(
     fitted: Observations, counted: Observations, partitions: list[np.ndarray], rng: np.random.Generator
 ) -> tuple[tuple[BestFit, ...], Parting | None]:
     """The fits of one history and more, and the clearest parting; none if one history is enough."""
-    single, needed = fitting.best_single(fitted, rng), needed_gain(len(fitted))
-    mixtures = fitting.with_one_more(single, partitions, rng)
+    single, needed = fitting.best_single(fitted, rng), _needed_gain(len(fitted))
+    mixtures = fitting.larger_mixtures(single, partitions, rng)
     if mixtures[0].log_likelihood - single.log_likelihood > needed:
         single = fitting.second_try(single, mixtures[0], rng)
     fits, partings = [single, mixtures[0]], []
     while better := [each for each in mixtures if each.log_likelihood - fits[-2].log_likelihood > needed]:
-        partings += [_parted(each, Valleys(each.on(counted), single, rng)) for each in better]
+        partings += [_parted(each, single, counted, rng) for each in better]
         # A third is tried even if two do not part, since a broad disc may take up both and hide a small neighbour.
         if len(fits) == MOST_HISTORIES or (len(fits) > 2 and partings[-1].count < len(fits)):
             break
-        mixtures = fitting.with_one_more(fits[-1], partitions, rng)
+        mixtures = fitting.larger_mixtures(fits[-1], partitions, rng)
         fits.append(mixtures[0])
     return tuple(fits), max(partings, key=lambda each: (each.count, each.valley.significance), default=None)
 
 
-def _parted(mixture: BestFit, valleys: Valleys) -> Parting:
-    k = mixture.likelihood.k
+def _parted(mixture: BestFit, single: BestFit, counted: Observations, rng: np.random.Generator) -> Parting:
+    k, valleys = mixture.likelihood.k, Valleys(mixture.on(counted), single, rng)
+    least = FAINT if k == 2 and (mixture.by_star - single.by_star).mean() > DECISIVE else CLEAR
     found = {pair: valleys.between(*pair) for pair in itertools.combinations(range(k), 2)}
     groups = np.arange(k)
     for (first, second), valley in found.items():
-        if valley.significance < (CLEAR_OF_TWO if k == 2 else CLEAR_OF_MORE):
+        if valley.significance < least:
             groups[groups == groups[second]] = groups[first]
     parting = [valley for (first, second), valley in found.items() if groups[first] != groups[second]]
-    faintest = min(parting or found.values(), key=lambda each: each.significance)
+    faintest = min(parting, key=lambda each: each.significance, default=Valley())
     return Parting(mixture, np.unique(groups, return_inverse=True)[1], faintest)
 
 
@@ -142,12 +146,13 @@ def _probabilities(parting: Parting, data: Observations) -> np.ndarray:
     members, mixture = np.eye(parting.count)[parting.groups], parting.mixture
     weights = mixture.membership @ members
     iron = mixture.likelihood.data.values[:, 0] @ weights / weights.sum(axis=0)
-    return mixture.on(data).membership @ members[:, np.argsort(iron)]
+    parts = in_threads(lambda rows: mixture.on(data[rows]).membership, chunks(len(data), STARS_A_TASK))
+    return np.vstack(parts) @ members[:, np.argsort(iron)]
 
 
 def _evidence(fits: tuple[BestFit, ...], parting: Parting | None) -> str:
     mixture = parting.mixture if parting else fits[1]
-    gain, needed = mixture.log_likelihood - fits[0].log_likelihood, needed_gain(len(mixture.likelihood.data))
+    gain, needed = mixture.log_likelihood - fits[0].log_likelihood, _needed_gain(len(mixture.likelihood.data))
     k = mixture.likelihood.k
     likelier = (
         f"A mixture of {k} raises the log likelihood by {max(gain, 0):.1f}, where {(k - 1) * needed:.1f} is needed"

@@ -12,8 +12,8 @@ from pychem.inference.observations import Observations, short_name
 ELEMENTS = ("Mg", "O", "Si", "Ca", "Mn", "Al", "Na", "Ti", "Ni", "S", "Co", "Cr", "K", "V")
 MOST_ELEMENTS = 7
 FEWEST_STARS = 20
-#: A fit takes at most so many stars and so many values. Valleys are counted among more, which costs little.
-MOST_FITTED, MOST_VALUES, MOST_COUNTED = 800, 4800, 10_000
+#: Valleys are counted among more stars than are fitted, which costs little.
+MOST_COUNTED = 10_000
 #: No star lies further than this from the Sun in any ratio, in dex. Beyond it are dummy values and other units.
 FURTHEST = 8.0
 #: A smaller standard deviation of [Fe/H], in dex, is that of a star cluster.
@@ -27,9 +27,11 @@ class Untestable(Exception):
 def observations(stars: Catalog, elements: Iterable[str] | str | None) -> Observations:
     """A row for each star, with the most telling elements. Upper limits and impossible values count as missing."""
     names = elements.split(",") if isinstance(elements, str) else elements
-    labels = stars.labels() if names is None else [stars.label(name) for name in names]
+    given = stars.labels() if names is None else [stars.label(name) for name in names]
     if stars.iron is None:
         raise Untestable("The test needs [Fe/H], which these stars lack.")
+    species = dict.fromkeys(each for label in given for each in label[1:-1].split("/") if each != "H")
+    labels = [label for each in species if (label := f"[{each}/Fe]") in stars]
     if len(stars) < FEWEST_STARS:
         raise Untestable(f"The test needs at least {FEWEST_STARS} stars, and there are {len(stars)}.")
     if not (known := [label for label in labels if short_name(label) in ELEMENTS]):
@@ -50,7 +52,8 @@ def observations(stars: Catalog, elements: Iterable[str] | str | None) -> Observ
 
 
 def most_fitted(n_labels: int) -> int:
-    return min(MOST_FITTED, MOST_VALUES // n_labels)
+    """As many stars as take a few seconds: 1,200 with two abundances, and 600 with eight."""
+    return 7200 // (n_labels + 4)
 
 
 def chosen_rows(data: Observations, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
