@@ -59,7 +59,8 @@ def described(item, *sections):
 @pytest.mark.parametrize("name", NAMES | MEMBERS)
 def test_every_parameter_is_described(name):
     item = (NAMES | MEMBERS)[name]
-    assert item.__doc__ and not item.__doc__.startswith(f"{item.__name__}("), "It has no docstring."
+    text = inspect.getdoc(item) if inspect.isfunction(item) else item.__doc__  # A method may inherit its docstring.
+    assert text and not text.startswith(f"{item.__name__}("), "It has no docstring."
     assert not set(parameters(item)) - described(item, "Parameters", "Other Parameters", "Attributes")
     if inspect.isfunction(item):
         assert described(item, "Parameters", "Other Parameters") <= set(parameters(item))

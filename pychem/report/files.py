@@ -18,6 +18,7 @@ FigureFormat = Literal["pdf", "svg", "png"]
 TableFormat = Literal["csv", "fits", "ecsv"]
 Paths = Iterable[str | os.PathLike[str] | None]
 
+MANY_CELLS = 200_000
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 
 
@@ -47,8 +48,18 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     """CSV in which text that a spreadsheet would run as a formula has a leading apostrophe."""
     safe = table.rename(columns=_inert)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = safe[name].map(_inert)
-    return safe.to_csv(index=False, lineterminator="\n").encode()
+        safe[name] = pd.Series(map(_inert, safe[name].tolist()), safe.index, object)
+    if safe.size < MANY_CELLS:
+        return safe.to_csv(index=False, lineterminator="\n").encode()
+    import pyarrow.csv
+
+    # Arrow is ten times faster. It quotes all text and writes 1.0 as 1, which suits programs better than people.
+    texts = dict.fromkeys(safe.select_dtypes(exclude="number"), "string")
+    columns = pyarrow.Table.from_pandas(safe.astype(texts), preserve_index=False)
+    rows = io.BytesIO()
+    rows.write(csv_bytes(table.head(0)))
+    pyarrow.csv.write_csv(columns, rows, pyarrow.csv.WriteOptions(include_header=False))
+    return rows.getvalue()
 
 
 def _inert(cell: Any) -> Any:

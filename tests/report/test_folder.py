@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,14 +7,15 @@ from astropy.table import Table
 
 from pychem import InputError
 from pychem.plot import style
+from pychem.report import files
 from pychem.report.folder import ResultFolder
 from pychem.report.page import Figure, Page, Section
 
 TABLE = pd.DataFrame({"x": [1]})
 
 
-def write(path, files, *parts, command="test"):
-    return ResultFolder(path, command).write(Page("Title", [], [Section("Part", parts)]), {}, files)
+def write(path, tables, *parts, command="test"):
+    return ResultFolder(path, command).write(Page("Title", [], [Section("Part", parts)]), {}, tables)
 
 
 def contents(path):
@@ -93,6 +96,7 @@ def test_figures_for_print_are_small_and_repeatable(tmp_path, format, start):
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
+@pytest.mark.filterwarnings("ignore:It is strongly recommended")
 @pytest.mark.parametrize("tables", ["fits", "ecsv"])
 def test_tables_for_topcat_keep_names_ids_and_missing_values(tmp_path, tables):
     table = pd.DataFrame(
@@ -103,3 +107,20 @@ def test_tables_for_topcat_keep_names_ids_and_missing_values(tmp_path, tables):
     assert found.colnames == ["id", "gaia", "[Mg/Fe]", "7"]
     assert (found["id"][0], found["id"][1]) == ("α Boo", "NA")
     assert (found["gaia"].tolist(), found["[Mg/Fe]"].tolist()) == ([2**62 + 1, None, 3], [0.25, None, 0])
+
+
+def test_a_large_table_reads_back_as_a_small_one_does(monkeypatch):
+    table = pd.DataFrame(
+        {
+            "=id": ['a,"b"\nc', "=1+1", None],
+            "gaia": pd.array([2**62 + 1, None, 3]),
+            "x": [0.1 + 0.2, np.nan, -np.inf],
+            "kept": [True, False, True],
+            "mixed": [1, "α", 2.5],
+        }
+    )
+    small = files.csv_bytes(table)
+    monkeypatch.setattr(files, "MANY_CELLS", 1)
+    large = files.csv_bytes(table)
+    assert large != small
+    pd.testing.assert_frame_equal(*(pd.read_csv(io.BytesIO(each), dtype=str) for each in (small, large)))
