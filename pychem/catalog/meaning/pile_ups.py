@@ -34,5 +34,9 @@ def pile_ups(values: np.ndarray, is_metallicity: bool = False) -> list[float]:
 
 def _is_spike(count: int, others: np.ndarray) -> bool:
     """Where rounding is coarse beside the spread, the commonest value stands out without being a placeholder."""
+    # Stars quoted to one decimal show as peaks at 0.1 and 0.2 too, but only if the spread reaches that far.
+    is_resolved = (np.abs(others) > 0.07).mean() > 0.5 or (
+        others != np.round(others.astype(float), 2).astype(np.float32)
+    ).mean() > 0.5
     commonest = np.unique(others, return_counts=True)[1].max()
-    return count >= 2 * FEWEST and 3 * commonest < count and commonest <= max(3, len(others) / 10)
+    return is_resolved and count >= 2 * FEWEST and 3 * commonest < count and commonest <= max(3, len(others) / 10)
