@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pychem.catalog.identifiers import as_key, as_text
+from pychem.catalog.identifiers import NO_ID, as_text
 from pychem.catalog.meaning.columns import Columns
 from pychem.catalog.meaning.declared import matching
 from pychem.catalog.meaning.parameters import NUMBERS
@@ -57,9 +57,9 @@ def stars_of_the_sample(columns: Columns) -> tuple[np.ndarray, list[Cut]]:
     worse = [*picked_by(table, survey.advised_against).values()], [*picked_by(table, survey.second_best).values()]
     # The last key counts most: the survey's own choice, then its flags, then the signal-to-noise ratio.
     order = np.lexsort([-columns.numbers(snr) if snr else keep, *worse[0], *worse[1], ~keep])
-    stars = as_key(as_text(table[names[0]])).iloc[order]
+    stars = pd.Series(as_text(table[names[0]])[order], dtype=object)
     repeats = np.zeros(len(table), bool)
-    repeats[order] = stars.duplicated() & (stars != "")
+    repeats[order] = stars.duplicated() & ~stars.isin(NO_ID)
     if (repeats := repeats & keep).any():
         cuts.append(Cut("being a repeated spectrum of a star", int(repeats.sum())))
     return keep & ~repeats, cuts

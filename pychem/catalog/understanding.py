@@ -111,9 +111,11 @@ def _keep(sheet: Sheet, keep: np.ndarray) -> None:
 
 
 def _repeats(stars: Catalog) -> list[str]:
-    if not stars.id_column or not (repeated := as_key(stars.ids).duplicated().to_numpy()).any():
+    if not stars.id_column or stars.table[stars.id_column].is_unique:
         return []
-    example = stars.ids[repeated][0]
+    if not (repeated := as_key(ids := stars.ids).duplicated().to_numpy()).any():
+        return []
+    example = ids[repeated][0]
     return [f"Rows that repeat an earlier {stars.id_column}, such as {example}: {repeated.sum():,}. All are kept."]
 
 
