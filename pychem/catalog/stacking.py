@@ -61,7 +61,7 @@ def stack(catalogues: Iterable[Catalog]) -> Catalog:
             [each.properties.get(name, take(example, np.full(len(each), -1))) for each in parts]
         )
     properties["source"] = np.repeat(np.array(sources, object), sizes)
-    flags, cuts = {}, Counter[str]()
+    flags, cuts = dict[str, np.ndarray](), Counter[str]()
     for each, rows in zip(parts, places, strict=True):
         flags |= {reason: flags.get(reason, False) | take(mask, rows) for reason, mask in each.flags.items()}
         for reason, removed in each.cuts:

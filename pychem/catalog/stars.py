@@ -264,7 +264,8 @@ class Catalog(Contents, Tabular):
 
 
 def _is_single(values: np.ndarray) -> bool:
-    return np.array_equal(values.astype(np.float32), values, equal_nan=True)
+    with np.errstate(over="ignore"):
+        return np.array_equal(values.astype(np.float32), values, equal_nan=True)
 
 
 def _as_rows(key: ArrayLike) -> np.ndarray:

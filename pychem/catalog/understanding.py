@@ -58,8 +58,10 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
     survey = surveys.identify(sheet.names, choices.survey)
     columns = Columns(sheet, survey, declare(sheet.names, choices.declared, survey.columns), list(sheet.notes))
     spellings = measurements.spell(columns) if choices.abundances else []
+    if spellings:
+        names.refuse_interleaved_errors(columns)
     species = long_tables.find_species(columns, spellings) if choices.abundances else None
-    id_column, made = names.choose_id(columns, species), []
+    id_column, made = names.choose_id(columns, species), list[cuts.Cut]()
     if id_column and (summary := names.are_summaries(columns.table[id_column])).any():
         columns.notes.append(f"Rows that are no stars were left out: {', '.join(columns.table[id_column][summary])}.")
         _keep(sheet, ~summary)
@@ -102,6 +104,8 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
         unread=(sheet.unread,) if sheet.unread else (),
     )
     taken_for = [f"The table was taken for {survey.name}, whose flags apply."] if survey.name and measured else []
+    if id_column and (nameless := stars.table[id_column].isna().sum()):
+        columns.notes.append(f"Rows without a {id_column}, which are named by their row number: {nameless:,}.")
     return stars.noting(*taken_for, *_repeats(stars), *columns.notes, *_account(unused))
 
 

@@ -28,9 +28,11 @@ def sentence(stars: Catalog, labels: tuple[str, ...]) -> str:
 def summary(stars: Catalog, labels: tuple[str, ...]) -> dict[str, Any]:
     return {
         "source": stars.source,
+        "survey": stars.survey or None,
         "stars_read": n_given(stars),
         "abundances": labels,
         "cuts": [cut._asdict() for cut in stars.cuts],
+        "unused_columns": dict(stars.unused),
         "notes": stars.notes,
     }
 

@@ -32,6 +32,7 @@ def assert_read(path, **options):
     "text",
     [
         "Star       [Fe/H]  [Mg/Fe]\nHD 122563   -2.70     0.40\nHD 2        -1.10\n",
+        'Star [Fe/H] [Mg/Fe]\n"HD 122563" -2.7 ± 0.1 0.4\n"HD 2" -1.1 < 0.3\n',
         "| Star | [Fe/H] | [Mg/Fe] |\n|:--|---:|---:|\n| HD 122563 | -2.7 | 0.4 |\n| HD 2 | -1.1 | |\n",
         '"X.Fe.H." "X.Mg.Fe."\n"HD 122563" -2.7 0.4\n"HD 2" -1.1 NA\n',
         "Star,[Fe/H],[Mg/Fe]\nHD 122563,-2.70 ± 0.1,0.4:\n#HD 9,0,0\nHD 2,-1.1 (0.2),...\nNote: all made up\n",
@@ -158,3 +159,10 @@ def test_one_accent_far_down_a_file(tmp_path, encoding):
 def test_names_become_distinct_and_each_is_kept_once(names):
     unique = unique_names(names)
     assert len(set(unique)) == len(names) and all(unique[names.index(name)] == name for name in names)
+
+
+@pytest.mark.parametrize("row", ['a,-1.5,"4,510","1,200.5"', "a;-1,5;4.510;1.200,5", "a;-1,5;4 510;1 200,5"])
+def test_thousands_are_not_decimals(tmp_path, row):
+    (tmp_path / "stars").write_text(row[1].join(["id", "fe_h", "Teff", "age_myr"]) + f"\n{row}\n")
+    stars = catalog.read(tmp_path / "stars")
+    assert [stars[name][0] for name in ("[Fe/H]", "Teff", "age")] == pytest.approx([-1.5, 4510, 1.2005])

@@ -73,6 +73,9 @@ def test_survey_flags():
         {"logAge": np.log10(4), "e_logAge": 0.25 / np.log(10)},
         {"AGE": 4.0, "AGE_PERR": 1.5, "AGE_MERR": -0.5, "AVERAGE": 3},
         {"age_50": 4.0, "age_16": 3.5, "age_84": 5.5},
+        {"age05P": 1.0, "age16P": 3.5, "age50P": 4.0, "age84P": 5.5},
+        {"Agel": 3.5, "Ageu": 5.5, "Age": 4.0},
+        {"age_dr16": 4.0, "age_dr16_err": 1.0},
         {"Age": 4.0, "b_Age": 3.5, "B_Age": 5.5},
     ],
 )
@@ -242,3 +245,24 @@ def test_long_tables_with_the_stage_apart_or_of_one_star():
         assert "12C/13C" in " ".join(stars.notes)
     with pytest.raises(InputError, match="transpose"):
         read({"Species": ["Fe I", "Mg I"], "HD 1": [-1.0, 0.3], "HD 2": [-2.0, 0.4]})
+
+
+def test_rows_of_errors_are_not_taken_for_stars():
+    columns = {"Star": ["a", "", "b", ""], "Kind": ["mean", "sigma"] * 2, "[Fe/H]": [-1, 0.1, -2, 0.1]}
+    with pytest.raises(InputError, match="--column 'Kind=ignore' --where \"Kind == 'mean'\""):
+        read(columns)
+    assert read(columns, columns={"Kind": "ignore"}).query("Kind == 'mean'")["[Fe/H]"].tolist() == [-1, -2]
+
+
+def test_velocities_are_not_vanadium_and_tungsten():
+    columns = {"Fe": -1.0, "Mg": 0.3, "Y": 0.1, "V": [-30.5, -12.1, 0.4, 1.2, 7.7, -5.5], "W": 0.5}
+    assert read(columns, relative_to="Fe").labels() == ["[Fe/H]", "[Mg/Fe]", "[Y/Fe]"]
+
+
+def test_a_long_table_is_never_counted_by_its_rows():
+    columns = {"Object": ["Scl", "Scl", "Scl", "For"], "Star": [1, 1, 2, 1], "[Fe/H]": [-2, -2, -1, -0.8]}
+    species, values = ["Mg I", "Ca I", "Mg I", "Mg I"], [0.3, 0.2, 0.1, 0.0]
+    assert read(columns | {"Line": species, "[El/Fe]": values}).ids.tolist() == ["Scl 1", "Scl 2", "For 1"]
+    with pytest.raises(InputError, match="--column"):
+        read(columns | {"Species": species, "Result": values})
+    assert read(columns | {"Species": species, "Result": values}, columns={"Result": "[X/Fe]"})["[Mg/Fe]"][1] == 0.1

@@ -46,6 +46,10 @@ def read_delimited(lines: list[str], request: Request, separator: str | None = N
     # Joined files repeat their header, and framed tables their rules.
     body = [row for row in rows[first:] if (at < 0 or row[1] != rows[at][1]) and row[1].strip("-=+|: \t")]
     notes = _drop_footnotes(body, separator, len(names))
+    if separator == " " and body and any(len(row) > len(names) for row in opening[first:]):
+        # The blanks in "< 0.3" and "0.3 ± 0.1" part no columns.
+        glued = [(number, re.sub(r"(?<=[<>≤≥]) +| *(±|\+/-) *", r"\1", line)) for number, line in body]
+        body = body if _misfit(glued, separator, len(names), ends_in_newline=True) else glued
     if problem := _misfit(body, separator, len(names), ends_in_newline=not lines[-1].strip()):
         aligned = separator == " " and at >= 0 and _aligned_spans([rows[at][1], *(line for _, line in body)])
         if not aligned:
@@ -72,21 +76,38 @@ def _parse(
         for name in names
         if id_rank(name) is not None or SPECIES_COLUMN.fullmatch(name) or name.lower() in request.text or name in long
     } - {"x", "X"}
-    commas = separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in opening for cell in row)
-    return pd.read_csv(
+    mark = _decimal_mark([cell for row in opening for name, cell in zip(names, row, strict=False) if name not in text])
+    table = pd.read_csv(
         io.StringIO("\n".join(line for _, line in body)),
         sep=r"\s+" if separator == " " else separator,
         names=names,
         usecols=range(len(names)) if body else None,
         index_col=False,
         skipinitialspace=True,
-        decimal="," if commas else ".",
+        decimal="." if mark == separator else mark,
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values={name: [""] if name in text else _NULLS for name in names},
         float_precision="round_trip",
         low_memory=False,
     )
+    # The other mark, or a space, sets off thousands: a temperature of 4,510 K is not 4.51.
+    gap = "[. \u00a0\u202f]" if mark == "," else "[, \u00a0\u202f]"
+    grouped = re.compile(rf"-?[1-9]\d{{0,2}}(?:{gap}\d{{3}})+(?:[{mark}]\d+)?")
+    for k, name in enumerate(names):
+        if name not in text and any(grouped.fullmatch(row[k]) for row in opening if row[k:]):
+            cells = table[name].astype("string").str.strip()
+            table[name] = cells.mask(
+                cells.str.fullmatch(grouped.pattern).fillna(False), cells.str.replace(gap, "", regex=True)
+            )
+    return table
+
+
+def _decimal_mark(cells: list[str]) -> str:
+    """A comma only if some number cannot be read otherwise, or if none has a point."""
+    commas = [cell for cell in cells if re.fullmatch(r"[-+−]?\d+,\d+", cell)]
+    is_sure = any(not re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell) for cell in commas)
+    return "," if is_sure or (commas and not any(re.search(r"\d\.\d", cell) for cell in cells)) else "."
 
 
 def _without_comments(numbered: list[Line]) -> tuple[list[Line], list[Line]]:

@@ -32,7 +32,7 @@ _NOT_READ = {
     rb"\x1f\x9d|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed by another program than gzip, bzip2 or xz",
     rb"(?i)\s*<(!doctype html|html|table)": "a web page",
     rb'\s*(\[\s*)?\{\s*"': "JSON",
-    rb"(?s)(?!\xff\xfe|\xfe\xff).*\0": "a binary file of an unknown kind",
+    rb"(?s)(?!\xff\xfe|\xfe\xff).*\0": "binary, of an unknown kind, or text with NUL bytes",
 }
 
 

@@ -21,7 +21,8 @@ def from_object(source: Any) -> Sheet:
             return from_frame(pd.DataFrame({name: _native(each) for name, each in source.items()}))
         except ValueError as error:
             raise InputError(f"These columns do not make a table: {error}.") from None
-    if hasattr(source, "colnames") or isinstance(source, Mapping) or getattr(getattr(source, "dtype", 0), "names", 0):
+    is_structured = isinstance(source, np.ndarray) and source.dtype.names
+    if hasattr(source, "colnames") or isinstance(source, Mapping) or is_structured:
         from astropy.table import Table
 
         return from_astropy(Table(source, copy=False))
@@ -40,11 +41,11 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     columns = [each for each in columns if named and each.name not in frame] + [each for _, each in plain.items()]
     names = unique_names(each.name for each in columns)
     table = pd.DataFrame({name: as_column(each.values) for name, each in zip(names, columns, strict=True)})
-    return Sheet(table, *(dict(frame.attrs.get(key, {})) for key in ("units", "descriptions")))
+    return Sheet(table, dict(frame.attrs.get("units", {})), dict(frame.attrs.get("descriptions", {})))
 
 
 def from_astropy(table: "Table") -> Sheet:
-    sheet, columns = Sheet(pd.DataFrame()), {}
+    sheet, columns = Sheet(pd.DataFrame()), dict[str, Any]()
     for name, column in zip(unique_names(table.colnames), table.itercols(), strict=True):
         if hasattr(column, "icrs"):
             columns |= {"ra": column.icrs.ra.deg, "dec": column.icrs.dec.deg}

@@ -22,7 +22,7 @@ def read_ages(columns: Columns) -> dict[str, np.ndarray]:
     about_ages = [name for name in columns.undeclared if AGE.search(name)]
     estimates = [name for name in about_ages if not _describes(name) and cells.is_numeric(table[name])]
     estimates.sort(key=lambda name: (table[name].isna().all(), _plain(name) != "age"))
-    name, *others = [*columns.declared_as("age", "log_age"), *estimates] or [None]
+    name, *others = [*columns.declared_as("age", "log_age"), *estimates] or [""]
     for other in others:
         columns.leave_out(other, "it is another estimate of the age; --age chooses it")
     for other in about_ages:
@@ -78,7 +78,8 @@ def _describes(name: str) -> bool:
     """Whether this is an age's error, percentile or flag."""
     subjects = (subject for _, _, subject in readings(re.sub(_UNIT, "", name, flags=re.IGNORECASE)))
     about = re.search(r"(^|[\W_])(err|error|unc|sig|sigma|std|flag|quality|source|ref)($|[\W_])", name, re.IGNORECASE)
-    return bool(about) or any(map(AGE.search, subjects))
+    percentile = re.search(r"(?<![\dr])(0?5|16|84|95)(?!\d)", name, re.IGNORECASE)
+    return bool(about or percentile) or any(map(AGE.search, subjects))
 
 
 def _is_logarithmic(columns: Columns, name: str, value: np.ndarray, unit: str | None) -> bool:
@@ -115,4 +116,6 @@ def _companions(columns: Columns, name: str, about_ages: list[str]) -> list[Comp
                 found.append(Companion(other, role, preference))
             elif subject.lower() == stem != own and (is_percentile or stem not in names):
                 found.append(Companion(other, role, preference + 100))
+    for role, percentile in (("low", "16"), ("high", "84")) if "50" in name else ():
+        found += [Companion(other, role, 0) for other in about_ages if other == name.replace("50", percentile)]
     return found or ([] if name in meanings and meanings[name].by_user and not own.startswith("age") else declared)

@@ -92,6 +92,8 @@ def _common_meaning(
 
 
 def _is_plausible(element: str, middle: float, over: str, iron: float, n_sure: int) -> bool:
+    if element in ("U", "W"):  # Far more often velocities than uranium or tungsten.
+        return False
     if over != ABSOLUTE:
         return abs(middle) < (3 if element in DOUBTFUL else 6)
     ratio = middle - solar_scale().get(element, np.nan)

@@ -62,7 +62,9 @@ def _middle(columns: Columns, each: Spelling) -> float | None:
     if not is_declared and (each.column[0] in "nNo" if each.over else not columns.survey.bare):
         # NFe counts the lines of iron, and K is a magnitude. Sentinels are large too, but all alike.
         is_count = len(known) and not (known % 1).any() and known.min() >= 0 and np.nanmax(values) > 1
-        if is_count or (len(large) > len(known) and (np.ptp(large) > 0 or not len(known))):
+        is_large = len(large) > len(known) and (np.ptp(large) > 0 or not len(known))
+        is_velocity = each.species in bare_symbols.BANDS and len(np.unique(values[np.abs(values) > 4])) > 3
+        if is_count or is_large or (is_velocity and not each.over and (values < -4).any()):
             if each.over or element_of(each.species) in bare_symbols.DOUBTFUL:
                 columns.used.add(each.column)
             columns.leave_out(each.column, "its values are not those of an abundance")

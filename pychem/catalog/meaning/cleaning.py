@@ -110,7 +110,7 @@ def _limits(
     has_low = any(each.role in ("low", "minus") for each in companions)
     for each in companions:
         column = columns.table[each.column]
-        if each.role in ("limit", "flag", "error") and (marks := cells.limits(column)).any():
+        if each.role in ("limit", "flag", "error", "count") and (marks := cells.limits(column)).any():
             side = np.where(marks != 0, marks, side)
             columns.used.add(each.column)
         if each.role == "limit" or (each.role == "high" and not has_low and column.dtype.kind != "f"):

@@ -21,10 +21,14 @@ def find_species(columns: Columns, spellings: list[Spelling]) -> pd.Series | Non
     """The species of each row, as written; None if the table already has a row for each star."""
     table, has_values = columns.table, any(each.species == EACH and each.role == "value" for each in spellings)
     named = [*columns.declared_as("species"), *filter(SPECIES_COLUMN.fullmatch, columns.undeclared)]
-    written = {name: pd.Series(as_text(table[name]), table.index) for name in named if name not in "xX" or has_values}
+    if has_values:  # The column is then known by its content, whatever it is called.
+        named += [name for name in columns.undeclared if name not in named and not cells.is_numeric(table[name])]
+    written = {
+        name: pd.Series(as_text(table[name]), table.index) for name in named if name.lower() != "x" or has_values
+    }
     known = {name: np.mean([bool(_parse(each)) for each in written[name].unique()[:200]]) for name in written}
     name = next((name for name in known if known[name] > 0.5 or name in columns.declared), None)
-    if name and not has_values and written[name].str.match("[A-Z]").any() and not any(each.over for each in spellings):
+    if name and not has_values and written[name].str.match("Fe|Mg|Ca|Na|Ti|Ba", case=False).any():
         raise InputError(
             f"The table has a row for each species, in {name}, but no column such as [X/Fe] or logeps. If one column "
             "holds the abundances, say so as in --column 'NAME=[X/Fe]'. If each star is a column, transpose the table."
@@ -35,7 +39,7 @@ def find_species(columns: Columns, spellings: list[Spelling]) -> pd.Series | Non
     for other, stage in written.items():  # The ionisation stage may have a column of its own.
         given = set(stage.str.upper()) - {""}
         stages = {"0": "I", "1": "II"} if "0" in given else _STAGES
-        if other != name and given and given <= stages.keys():
+        if other != name and SPECIES_COLUMN.fullmatch(other) and given and given <= stages.keys():
             columns.used.add(other)
             return (written[name] + " " + stage.str.upper().map(stages).fillna("")).str.strip()
     return written[name]
@@ -78,6 +82,7 @@ def widen(columns: Columns, id_column: str | None, written: pd.Series, spellings
                 wide[name := f"{each.column} of {kind.species}"] = spread[each.column].values
                 found.append(replace(each, column=name, species=kind.species, over=each.over or kind.over))
     dropped = {id_column, *columns.used, *(each.column for each in generic)}
+    columns.used |= {each.column for each in generic}
     per_star = table.drop(columns=list(dropped)).replace("", None).groupby(star, sort=False)
     constant = per_star.first().loc[:, per_star.nunique().max() <= 1].reset_index(drop=True)
     found += [each for each in spellings if each.column in constant]

@@ -16,7 +16,8 @@ from pychem.catalog.solar import CITATIONS, solar_scale
 from pychem.catalog.species import element_of, species_of
 
 _LOOKALIKE = re.compile(
-    r"\[.+/.+\]|/(fe|h)\b|fe_?h|log.?eps|abund|metal|(?<![a-z])(?P<top>[a-z]{1,2}i{0,2})[_/](?P<bottom>fe|h|[a-z]{2})(?![a-z])",
+    r"\[.+/.+\]|/(fe|h)\b|fe_?h|log.?eps|abund|metal|^__[a-z]+_[a-z]+_|^(iron|magnesium|carbon|oxygen|silicon|calcium)|"
+    r"(?<![a-z])(?P<top>[a-z]{1,2}i{0,2})[_/](?P<bottom>fe|h|[a-z]{2})(?![a-z])",
     re.IGNORECASE,
 )
 
@@ -107,7 +108,7 @@ def _with_iron(columns: Columns, found: dict[str, Measured]) -> dict[str, Measur
     """[Fe/M] and [M/H] give [Fe/H]. Without any iron, the overall metallicity stands for it."""
     if not (metals := found.get("[M/H]")):
         return found
-    result = {}
+    result: dict[str, Measured] = {}
     has_iron = any(element_of(each.species) == "Fe" and each.over in ("H", "M") for each in found.values())
     for each in found.values():
         if has_iron and element_of(each.species) == "Fe" and each.over == "M":

@@ -10,6 +10,7 @@ from pychem.catalog.identifiers import as_key, as_text, id_columns, id_rank, los
 from pychem.catalog.meaning.columns import Columns
 from pychem.catalog.meaning.declared import matching
 from pychem.catalog.meaning.parameters import grouping_columns
+from pychem.core.errors import InputError
 
 _SUMMARY_ROWS = ("total", "sum", "mean", "average", "median")
 
@@ -32,7 +33,7 @@ def choose_id(columns: Columns, species: pd.Series | None) -> str | None:
     best = min(counts, key=lambda name: (counts[name] <= len(table) / 2, ranks[name], -counts[name]), default=None)
     if best and distinct(best) < table[best].count():
         # Stars are often numbered afresh in each cluster.
-        groups = [*grouping_columns(columns, "origin"), *(name for name in counts if counts[name] <= len(table) / 2)]
+        groups = [*grouping_columns(columns, "origin"), *(name for name in counts if counts[name] < 0.8 * len(table))]
         groups += grouping_columns(columns, "source") if species is not None else []
         for group in groups:
             enough = distinct(best) + 1 if group in grouping_columns(columns, "origin") else table[best].count()
@@ -70,6 +71,21 @@ def _combined(columns: Columns, group: str, name: str, fill: bool) -> str:
     both = both if clashes.mean() > 0.05 else both.where(clashes, own)
     columns.sheet.table = columns.table.assign(**{f"{group} and {name}": both})
     return f"{group} and {name}"
+
+
+def refuse_interleaved_errors(columns: Columns) -> None:
+    """Papers often print a star's errors, and its numbers of lines, in rows under its values."""
+    for name in (name for name in columns.undeclared[:4] if columns.table[name].dtype.kind not in "iufb"):
+        words = columns.table[name].head(300).astype("string").str.strip()
+        if (
+            0.15
+            < words.str.fullmatch(r"σ|±|\+/-|sig|sigma|err|errors?|std|rms|e_\[x/\w+\]", case=False).sum() / len(words)
+            < 0.6
+        ):
+            raise InputError(
+                f"Column {name} shows that some rows hold errors, not stars. Give the errors columns of their own, or "
+                f"keep only the values, as in --column '{name}=ignore' --where \"{name} == '{words.iloc[0]}'\"."
+            )
 
 
 def are_summaries(ids: pd.Series) -> np.ndarray:

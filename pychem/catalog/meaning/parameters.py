@@ -26,6 +26,8 @@ def read_parameters(columns: Columns) -> dict[str, np.ndarray]:
         name = columns.find(quantity, *spellings)
         if name and name not in columns.used and (values := columns.numbers_or_nothing(name)) is not None:
             found[quantity] = np.where((values >= low) & (values <= high), values, np.nan)
+            if np.isnan(found[quantity]).all() and not np.isnan(values).all():
+                columns.leave_out(name, f"its values are not those of {quantity}")
     for quantity in GROUPS:
         names = [name for name in grouping_columns(columns, quantity) if name not in columns.used]
         few = (

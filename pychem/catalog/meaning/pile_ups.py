@@ -39,4 +39,5 @@ def _is_spike(count: int, others: np.ndarray) -> bool:
         others != np.round(others.astype(float), 2).astype(np.float32)
     ).mean() > 0.5
     commonest = np.unique(others, return_counts=True)[1].max()
-    return is_resolved and count >= 2 * FEWEST and 3 * commonest < count and commonest <= max(3, len(others) / 10)
+    stands_out = count >= 2 * FEWEST and 3 * commonest < count and commonest <= max(3, len(others) / 10)
+    return bool(is_resolved and stands_out)

@@ -129,6 +129,8 @@ def _as_given(columns: Columns) -> dict[str, np.ndarray]:
     # Plain R and z may be magnitudes, a stellar radius or a metallicity.
     unsure = [name for name in (radius, height) if len(name) == 1 and name not in columns.declared]
     if any(not columns.unit(name, "R") for name in unsure) and not ((z < 0).any() and (z > 0).any()):
+        if radius not in unsure:
+            columns.leave_out(height, f"it may be no height above the plane; --column {height}=z:kpc takes it")
         return {}
     if any(columns.has_foreign_unit(name, "R") for name in (radius, height)) or not (
         length := _kpc(columns, radius, "R")

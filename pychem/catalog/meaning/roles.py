@@ -12,15 +12,17 @@ from pychem.catalog import cells
 _ERROR = "(?:uncertainty|error|errs?|unc)"
 _ANY_ERROR = f"(?:{_ERROR}|sigma|sig|std|sd|σ|e|s)"
 _TOTAL, _PART = "(?:total|tot)", "(?:stat|rand|random|int|internal)"
-_LOW, _HIGH = "(?:lower|low|lo|minus|down|neg)", "(?:upper|high|hi|up|plus|pos)"
+_LOW, _HIGH = "(?:lower|low|lo|minus|down|neg)", "(?:upper|upp|high|hi|up|plus|pos)"
 #: Each form's group is the column described. Within a role, the first form is the most trusted.
 _FORMS = [
     (role, re.compile(form, re.IGNORECASE))
     for role, form in (
         ("minus", rf"(.+?)[_ ]?(?:merr|errm|_em|{_ANY_ERROR}_?{_LOW}|{_LOW}_?{_ERROR})|(?:em|e_?{_LOW})_(.+)"),
+        ("minus", rf"e_(.+)_{_LOW}"),
         ("plus", rf"(.+?)[_ ]?(?:perr|errp|_ep|{_ANY_ERROR}_?{_HIGH}|{_HIGH}_?{_ERROR})|(?:ep|e_?{_HIGH})_(.+)"),
-        ("low", r"(.+?)[_ ]?(?:[pq]?16(?:th|p)?|68l|ll1s)"),
-        ("high", r"(.+?)[_ ]?(?:[pq]?84(?:th|p)?|68u|ul1s)"),
+        ("plus", rf"e_(.+)_{_HIGH}"),
+        ("low", r"(.+?)[_ ]?(?:(?<!dr)[pq]?16(?:th|p)?|68l|ll1s)|(.*age)_?l"),
+        ("high", r"(.+?)[_ ]?(?:[pq]?84(?:th|p)?|68u|ul1s)|(.*age)_?u"),
         ("low", rf"(.+?)[_ ]?{_LOW}|(?-i:b)_(.+)"),
         ("high", rf"(.+?)[_ ]?{_HIGH}|(?-i:B)_(.+)"),
         ("error", rf"{_ANY_ERROR}[_ ]?\(?{_TOTAL}\)?[_ ]?(.+)|{_ANY_ERROR}_(.+)_{_TOTAL}"),

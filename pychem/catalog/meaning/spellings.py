@@ -37,7 +37,7 @@ _FORMS = [
 ]
 #: Words that make a column something about an abundance, and not another estimate of it.
 _NO_VERSION = re.compile(
-    r"(.*[\W_])?(e|err\w*|sig\w*|unc|std|flags?|chi\w*|snr|cov\w*|corr(el\w*|ection)|grad\w*|diff|delta|offset|"
+    r"(.*[\W_])?(e|err\w*|sig\w*|unc|std|flags?|r?chi\w*|snr|cov\w*|corr(el\w*|ection)|grad\w*|diff|delta|offset|"
     r"source|src|prov\w*|method|weight|prior|init\w*|mask|n|nl|nlines?|ref|lower|upper|lim\w*|ul)([\W_].*)?",
     re.IGNORECASE,
 )
