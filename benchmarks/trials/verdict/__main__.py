@@ -69,14 +69,18 @@ def several():
         found = list(trials(name, make, count))
         right = [each for each in found if each.count == len(set(each.stars["origin"]))]
         misses = [
-            np.abs(np.sort(each.shares) - np.sort(np.bincount(each.stars["origin"])) / len(each.stars)).max()
+            np.abs(
+                np.sort(each.shares) - np.sort(np.unique_counts(each.stars["origin"]).counts) / len(each.stars)
+            ).max()
             for each in right
         ]
         scores = (f"{np.mean([*map(placed, right)]):.1%}", f"{np.mean(misses):.3f}") if right else ("", "")
         row(name, count, *tally(found), len(right), *scores)
         for each in right:
             origin_of = pd.crosstab(each.history, each.stars["origin"]).idxmax(axis=1)
-            sure += zip(each.probabilities.max(axis=1), origin_of[each.history] == each.stars["origin"], strict=True)
+            sure += zip(
+                each.probabilities.max(axis=1), origin_of[each.history].to_numpy() == each.stars["origin"], strict=True
+            )
     header("A star's probability", "Stars", "Their mean probability", "Placed right")
     stars = pd.DataFrame(sure, columns=["chance", "right"])
     for span, part in stars.groupby(pd.cut(stars["chance"].clip(upper=1), [0, 0.7, 0.9, 0.99, 1]), observed=True):

@@ -24,7 +24,7 @@ ALLOWANCES = ("gas_mass", "sfr_power", "time_slope", "feh_min", "feh_max", "tilt
 TOLERANCE = 0.3
 
 #: No model describes stars that scatter by more than the first (dex), or by the second and so many times their errors.
-WIDEST, WIDE, TIMES_ERRORS = 0.25, 0.12, 4
+WIDEST, WIDE, TIMES_ERRORS = 0.3, 0.12, 4
 MOST_OUTLIERS = 0.2
 #: Nor stars for which the typical yield must be off by this many dex, or by this many for each dex of [Fe/H].
 FURTHEST_YIELD, STEEPEST_YIELD = 1.0, 0.5
@@ -75,10 +75,10 @@ def misfit(fit: BestFit) -> str | None:
     """What is wrong, if the fit had to stretch so far that it says nothing of the stars' history."""
     data, parameters = fit.likelihood.data, fit.parameters
     scatter, error = np.median(fit.scatter[1:]), np.median(data.errors[:, 1:][~np.isnan(data.values[:, 1:])])
-    if fit.scatter[0] > WIDEST:
-        return f"their [Fe/H] scatters about the best tracks by {fit.scatter[0]:.2f} dex beyond its errors"
-    if scatter > WIDEST or (error and scatter > max(WIDE, TIMES_ERRORS * error)):
-        return f"they scatter about the best tracks by {scatter:.2f} dex beyond their errors"
+    # A steep track can pass the scatter of the ratios on to [Fe/H].
+    whole = np.hypot(scatter, fit.scatter[0])
+    if whole > WIDEST or (error and scatter > max(WIDE, TIMES_ERRORS * error)):
+        return f"they scatter about the best tracks by {whole:.2f} dex beyond their errors"
     if fit.outlier.mean() > MOST_OUTLIERS:
         return f"{fit.outlier.mean():.0%} of them lie far from the best tracks"
     names = [short_name(label) for label in data.labels[1:]]

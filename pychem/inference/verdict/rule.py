@@ -132,9 +132,14 @@ def _parted(mixture: BestFit, single: BestFit, counted: Observations, rng: np.ra
     k, valleys = mixture.likelihood.k, Valleys(mixture.on(counted), single, rng)
     least = FAINT if k == 2 and (mixture.by_star - single.by_star).mean() > DECISIVE else CLEAR
     found = {pair: valleys.between(*pair) for pair in itertools.combinations(range(k), 2)}
+    parted = [{*pair} for pair, valley in found.items() if valley.significance >= least]
     groups = np.arange(k)
-    for (first, second), valley in found.items():
-        if valley.significance < least:
+    for first, second in found:
+        # A history that a valley parts from either of the two is no bridge between them.
+        no_bridges = [other for other in range(k) if {first, other} in parted or {second, other} in parted]
+        if no_bridges and {first, second} not in parted:
+            found[first, second] = valleys.between(first, second, without=no_bridges)
+        if found[first, second].significance < least:
             groups[groups == groups[second]] = groups[first]
     parting = [valley for (first, second), valley in found.items() if groups[first] != groups[second]]
     faintest = min(parting, key=lambda each: each.significance, default=Valley())

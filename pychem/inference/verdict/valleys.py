@@ -6,11 +6,11 @@ window holds at least as many as the emptier of the others. The fit only aims th
 can hide a valley but hardly make one.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pychem.inference.observations import Observations
 from pychem.inference.search import BestFit
 
 #: The windows' centres, with the sparser history at 1, since a valley lies nearer the lower peak; and their half width.
@@ -54,12 +54,14 @@ class Valleys:
         own = self.ridges[self.history, np.arange(len(data))]
         self.covariance = _covariance(np.nan_to_num(data.values[:, 1:] - own)[self.history >= 0])
 
-    def between(self, first: int, second: int) -> Valley:
-        """The clearer of the two kinds. The stars of any other history are counted too, for they may be a bridge."""
+    def between(self, first: int, second: int, without: Sequence[int] = ()) -> Valley:
+        """The clearer of the two kinds. Other histories may be a bridge, so their stars count unless ``without``."""
         if min((self.history == first).sum(), (self.history == second).sum()) < FEWEST_MEMBERS:
             return Valley()
-        found = self._counted(self._at_same_iron(first, second), True), self._counted(self._overall(first, second))
-        return max(found, key=lambda each: (each.significance, each.peak))
+        kept = ~np.isin(self.history, without)
+        side_by_side, overall = self._at_same_iron(first, second), self._overall(first, second)
+        found = self._counted(side_by_side, kept, True), self._counted(overall, kept, False)
+        return max(found, key=lambda each: each.significance)
 
     def _at_same_iron(self, first: int, second: int) -> np.ndarray:
         """Positions between the two ridges at each star's [Fe/H]. NaN where no valley could show even if real."""
@@ -91,13 +93,14 @@ class Valleys:
         at_first, _, at_second = _counts(position[: self.n_stars])
         return position if at_second < at_first else 1 - position
 
-    def _counted(self, position: np.ndarray, side_by_side: bool = False) -> Valley:
+    def _counted(self, position: np.ndarray, kept: np.ndarray, side_by_side: bool) -> Valley:
         stars, replica = position[: self.n_stars], position[self.n_stars :]
-        counts, single = _counts(stars), _counts(replica) * len(stars) / len(replica)
+        counts, single = _counts(stars[kept]), _counts(replica) * len(stars) / len(replica)
         peak = min(counts[::2])
         # Those of the peak's stars that the single history leaves unexplained could as well have filled its gap.
-        expected = min(1, (single[1] + max(0, peak - min(single[::2]))) / max(peak, 1))
-        return Valley(int(peak), int(counts[1]), float(expected), side_by_side)
+        gap = min(1, (single[1] + max(0, peak - min(single[::2]))) / max(peak, 1))
+        # No model gives a gap's depth well, so it may be twice as deep in the logarithm.
+        return Valley(int(peak), int(counts[1]), float(gap**2), side_by_side)
 
 
 def _counts(position: np.ndarray) -> np.ndarray:
@@ -116,7 +119,7 @@ def _ridges(mixture: BestFit, history: np.ndarray, iron: np.ndarray) -> tuple[np
 
     A ridge is the fitted track, moved onto the history's own stars wherever there are enough of them.
     """
-    data: Observations = mixture.likelihood.data
+    data = mixture.likelihood.data
     own_iron, ratios = data.values[:, 0], data.values[:, 1:]
     grid = np.unique([*np.quantile(own_iron, np.linspace(0, 1, 40)), *np.linspace(own_iron.min(), own_iron.max(), 40)])
     nearby = np.exp(-0.5 * ((grid[:, np.newaxis] - own_iron) / (SMOOTHING * own_iron.std())) ** 2)
