@@ -11,6 +11,7 @@ import pandas as pd
 
 from pychem.inference import HistoryVerdict
 from pychem.report.page import Figure, Section
+from pychem.studies import referee
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -34,7 +35,8 @@ def findings(found: HistoryVerdict | None) -> list[str]:
         return []
     if found.verdict == "untested":
         return [f"Histories: untested. {found.reason} No division of these stars should be read as separate origins."]
-    return [f"Histories: {found.verdict}. {_answer(found)}", f"{found.reason} {_basis(found)}"]
+    answer = " ".join([f"Histories: {found.verdict}.", _answer(found), *_cautions(found)])
+    return [answer, f"{found.reason} {_basis(found)}"]
 
 
 def section(found: HistoryVerdict | None) -> Section | None:
@@ -76,15 +78,15 @@ def planes(found: HistoryVerdict) -> "matplotlib.figure.Figure":
 
     assert found.best
     several, labels = found.verdict == "several", found.labels[1 : MOST_PLANES + 1]
-    rows = np.random.default_rng(0).permutation(len(found.stars))[:MOST_DRAWN]
-    stars, size = found.stars[np.sort(rows)], (5.0, 3.6) if len(labels) == 1 else (3.2, 3.0)
+    rows = _some_rows(found)
+    stars, size = found.stars[rows], (5.0, 3.6) if len(labels) == 1 else (3.2, 3.0)
     figure, axes = style.panels(1, len(labels), size=size, top=0.2)
     names = ["", *(f"History {k}" for k in range(1, len(found.shares) + 1))]
     iron = stars[found.labels[0]]
     for column, (ax, label) in enumerate(zip(axes[0], labels, strict=True), 1):
         ratio = label.replace("/H]", "/Fe]")
         if several:
-            planes.by_group(ax, iron, stars[ratio], found.history[np.sort(rows)], names)
+            planes.by_group(ax, iron, stars[ratio], found.history[rows], names)
         else:
             planes.points(ax, iron, stars[ratio], None)
         fitted = found.best.likelihood.data.values
@@ -122,6 +124,23 @@ def _answer(found: HistoryVerdict) -> str:
         f"and {(found.probabilities.max(axis=1) > SURE).mean():.0%} of the stars belong to one of them with a "
         f"probability above {SURE}."
     )
+
+
+def _cautions(found: HistoryVerdict) -> list[str]:
+    """Dwarfs and giants, or two surveys, can be offset so cleanly that they pass for two histories."""
+    if found.verdict != "several":
+        return []
+    rows = _some_rows(found)
+    systematics = referee.review(found.history[rows], found.stars[rows], rng=0).systematics
+    return [
+        f"Caution: these histories follow {each.name}, and a systematic offset with {each.name} would look the same."
+        for each in systematics
+        if each.explains
+    ]
+
+
+def _some_rows(found: HistoryVerdict) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).permutation(len(found.stars))[:MOST_DRAWN])
 
 
 def _basis(found: HistoryVerdict) -> str:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -45,6 +46,13 @@ def test_the_report_of_several(two):
     (figure,) = [part for part in report.section(two).parts if hasattr(part, "draw")]
     assert (f"{figure.name}.png",) == report.FILES
     assert [ax.get_ylabel() for ax in figure.draw().axes] == ["[O/Fe]", "[Na/Fe]"]
+
+
+def test_histories_that_follow_gravity_get_a_caution(two):
+    table, noise = two.stars.to_pandas(), np.random.default_rng(0).normal(0, 0.2, len(two.stars))
+    for step, warned in ((0, False), (2, True)):
+        stars = catalog.read(table.assign(logg=2.4 + step * (two.history - 1) + noise))
+        assert ("Caution: these histories follow log" in report.findings(replace(two, stars=stars))[0]) == warned
 
 
 def test_three_galaxies():
