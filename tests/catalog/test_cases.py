@@ -9,6 +9,7 @@ import pytest
 from astropy.io import fits
 
 from pychem import InputError, catalog
+from pychem.report.files import table_bytes
 
 CASES = Path(__file__).with_name("cases")
 SIX = {"[Fe/H]": -0.6, "[Mg/Fe]": 0.225}
@@ -72,10 +73,11 @@ def test_values(name, options, count, means):
         ("astra_dr19.fits", ["1", "2", "3", "4"]),
     ],
 )
-def test_names_survive_reading_and_writing(name, ids, tmp_path):
+@pytest.mark.parametrize("kind", ["csv", "ecsv"])
+def test_names_survive_reading_and_writing(name, ids, kind, tmp_path):
     stars = catalog.read(CASES / name)
-    stars.result_columns().to_csv(tmp_path / "out.csv", index=False)
-    assert stars.ids.tolist() == catalog.read(tmp_path / "out.csv").ids.tolist() == ids
+    (tmp_path / "out").write_bytes(table_bytes(stars.result_columns(), kind))
+    assert stars.ids.tolist() == catalog.read(tmp_path / "out").ids.tolist() == ids
 
 
 @pytest.mark.parametrize(

@@ -266,3 +266,8 @@ def test_a_long_table_is_never_counted_by_its_rows():
     with pytest.raises(InputError, match="--column"):
         read(columns | {"Species": species, "Result": values})
     assert read(columns | {"Species": species, "Result": values}, columns={"Result": "[X/Fe]"})["[Mg/Fe]"][1] == 0.1
+
+
+def test_plain_r_and_z():
+    assert read({"R": [7.8, 8.1], "z": [0.2, 0.9]})["z"].tolist() == [0.2, 0.9]
+    assert "R" not in read({"R": [12.1, 13.0], "z": [11.5, 12.2]}) and "R" not in read({"R": [9.0, 11], "Z": 0.02})

@@ -39,7 +39,8 @@ def read_text(content: str, path: Path, request: Request) -> Sheet:
     lines = re.split(r"\r\n|\n|\r", content) if "\r" in content else content.split("\n")
     opening = content[:200_000]
     if opening.startswith("# %ECSV"):
-        return _by_astropy(lines, "ecsv")
+        # astropy writes a star named #7 without quotes, and would read it as a comment.
+        return _by_astropy([re.sub(r"^(#\w[^ ,]*)", r'"\1"', line) for line in lines], "ecsv")
     if _DESCRIBED.search(opening):
         if path.stem.lower() == "readme" or re.search(r"^\(End\) .*\s*\Z", content[-200:], re.MULTILINE):
             raise InputError("it is a CDS ReadMe. Give one of the tables that it describes, from the same folder.")

@@ -128,7 +128,8 @@ def _as_given(columns: Columns) -> dict[str, np.ndarray]:
         return {}
     # Plain R and z may be magnitudes, a stellar radius or a metallicity.
     unsure = [name for name in (radius, height) if len(name) == 1 and name not in columns.declared]
-    if any(not columns.unit(name, "R") for name in unsure) and not ((z < 0).any() and (z > 0).any()):
+    is_height = ((z < 0).any() and (z > 0).any()) or (height == "z" and cells.typical(np.abs(z)) < 5)
+    if any(not columns.unit(name, "R") for name in unsure) and not is_height:
         if radius not in unsure:
             columns.leave_out(height, f"it may be no height above the plane; --column {height}=z:kpc takes it")
         return {}
@@ -155,7 +156,7 @@ def _kpc(columns: Columns, name: str, quantity: str) -> tuple[np.ndarray, str] |
     if not unit and not columns.has_foreign_unit(name, quantity) and len(known := value[~np.isnan(value)]):
         # No star lies within 1.3 pc of the Sun, few within 100 pc of the centre, and none has abundances at 1.5 Mpc.
         not_pc = (known < 1.3).mean() > 0.01 if quantity == "distance" else np.median(known) < 100
-        not_kpc = (known > 1500).mean() > 0.01
+        not_kpc = len(np.unique(known[known > 1500])) > min(4, len(known) / 100)
         unit = None if not_pc == not_kpc else "kpc" if not_pc else "pc"
     if not unit:
         option = f"--column {name}={quantity}:kpc"
