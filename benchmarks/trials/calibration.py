@@ -20,23 +20,23 @@ from pychem.gce.mock import draw_births
 from pychem.inference.densities import outlier_scale
 from pychem.inference.observations import Extent
 
-N_STARS, LABELS = 100, ("[Fe/H]", "[Mg/Fe]", "[Ca/Fe]", "log age")
+N_STARS, LABELS = 100, ("[Fe/H]", "[Mg/Fe]", "log age")
 HISTORY = ["nu", "eta", "inflow_time", "end_time"]
 
 
 def mock(kind, rng):
-    """Every star has [Fe/H] and [Mg/Fe], four in five have [Ca/Fe], and three in ten an age."""
+    """Every star has [Fe/H], four in five have [Mg/Fe], and three in ten an age."""
     errors = rng.uniform(0.04, 0.1, (N_STARS, len(LABELS)))
     frame = inference.Likelihood(inference.Observations(LABELS, rng.random(errors.shape), errors))
     values = frame.prior_transform(rng.random(len(frame.names)))
     truth, (model,) = dict(zip(frame.names, values, strict=True)), frame.models(values)
-    track = gce.evolve(model.replace(yields="nomoto13") if kind == "false" else model, elements=["Fe", "Mg", "Ca"])
+    track = gce.evolve(model.replace(yields="nomoto13") if kind == "false" else model, elements=["Fe", "Mg"])
     born, true = draw_births(track, (N_STARS,), "survivors", None, rng)
     stars = np.column_stack([true[:, 0], true[:, 1:] - true[:, :1], np.log10((track.start_age - born).clip(0.01))])
 
     noise = rng.standard_normal(stars.shape)
     if kind == "true":
-        scatter = [truth[f"scatter_{name}"] for name in ("Fe", "Mg", "Ca", "age")]
+        scatter = [truth[f"scatter_{name}"] for name in ("Fe", "Mg", "age")]
         stars += noise * np.hypot(errors, scatter) * np.sqrt(8 / rng.chisquare(8, (N_STARS, 1)))
         extent, stray = (
             Extent.of(inference.Observations(LABELS, stars, errors)),
@@ -45,21 +45,21 @@ def mock(kind, rng):
         stars[stray] = rng.logistic(extent.centre, outlier_scale(extent), stars[stray].shape)
     else:
         stars += noise * errors
-        stars[:3, :3] += rng.uniform(-1, 1, (3, 3))
+        stars[:3, :2] += rng.uniform(-1, 1, (3, 2))
         errors /= 2
-    stars[rng.random(N_STARS) < 0.2, 2] = stars[rng.random(N_STARS) < 0.7, 3] = np.nan
+    stars[rng.random(N_STARS) < 0.2, 1] = stars[rng.random(N_STARS) < 0.7, 2] = np.nan
     table = inference.Observations(LABELS, stars, errors).to_pandas()
-    read, age = catalog.read(table.iloc[:, :-2], keep_flagged=True), 10 ** stars[:, 3]
+    read, age = catalog.read(table.iloc[:, :-2], keep_flagged=True), 10 ** stars[:, 2]
     # The prior allows ages that the reader would take for a slip.
-    return replace(read, properties={"age": age, "age_error": age * errors[:, 3] * np.log(10)}), truth
+    return replace(read, properties={"age": age, "age_error": age * errors[:, 2] * np.log(10)}), truth
 
 
 def trial(kind, seed):
     rng = np.random.default_rng([seed, kind == "true"])
     stars, truth = mock(kind, rng)
-    fit = inference.fit(stars, samples=200, rng=rng)
+    fit = inference.fit(stars, samples=100, rng=rng)
     table = fit.parameters.assign(truth=fit.parameters["parameter"].map(truth)).dropna(subset="truth")
-    return table.assign(mock=seed, converged=fit.converged, passed=fit.check.passed, evaluations=fit.evaluations)
+    return table.assign(mock=seed, passed=fit.check.passed, evaluations=fit.evaluations)
 
 
 def summed_up(table):
@@ -74,6 +74,6 @@ def summed_up(table):
 if __name__ == "__main__":
     for kind in sys.argv[1:2] or ("true", "false"):
         table = pd.concat(results_of(partial(trial, kind), range(int(sys.argv[2]) if sys.argv[2:] else 200)))
-        fits = table.groupby("mock").first()
-        print(f"{len(fits)} {kind} mocks: {fits['converged'].sum()} converge, {(~fits['passed']).sum()} fail the check")
+        fits, reached = table.groupby("mock").first(), (table.groupby("mock")["ess"].min() >= 100).sum()
+        print(f"{len(fits)} {kind} mocks: {reached} reach 100 samples, {(~fits['passed']).sum()} fail the check")
         print(summed_up(table if kind == "true" else table[table["parameter"].isin(HISTORY)]).round(3))

@@ -9,6 +9,7 @@ from pychem.core.simd import PANEL, padded
 from pychem.inference.kernels.nodes import place_nodes
 from pychem.inference.observations import AGE, Extent, elements_of, short_name
 from pychem.inference.parameters import Parameters, of_model
+from pychem.inference.setups import Setup
 from pychem.inference.stock import OF_SURVEY, family
 
 #: The birth times at which a model is read, and the integrator's resolution, for a sample of modest size.
@@ -40,7 +41,7 @@ class Curves:
     """Call it with rows of ``Parameters.columns``."""
 
     def __init__(
-        self, parameters: Parameters, labels: tuple[str, ...], extent: Extent, weights: str, nodes: int | None
+        self, parameters: Parameters, labels: tuple[str, ...], extent: Extent, setup: Setup, nodes: int | None
     ) -> None:
         self.model, self.has_ages, self.extent = parameters.model, AGE in labels, extent
         ratios = [elements_of(label) for label in labels if label != AGE]
@@ -68,14 +69,14 @@ class Curves:
         # Steps leave a ripple of about 1e-4 a measurement in the log likelihood, which a large sample would add up.
         finer = int(np.clip(np.sqrt(extent.measurements / 4000), 1, 8))
         self.batch = gce.Batch(
-            self.model, names, self.elements, POINTS * finer, weights, resolution=RESOLUTION * min(finer, 4)
+            self.model, names, self.elements, POINTS * finer, setup.weights, resolution=RESOLUTION * min(finer, 4)
         )
 
         self.precision = 1 / np.hypot(extent.error, 0.02 if self._scatters else 0.005)
-        # Nodes that stand about an error apart add up to a smooth curve.
-        lengths = (extent.high - extent.low) * self.precision
+        # Nodes about an error apart add up to a smooth curve. Student's sharper peak needs them closer.
+        lengths = (extent.high - extent.low) * self.precision * (1.3 if setup.degrees else 1)
         along = [label == AGE or label.endswith("/H]") for label in labels]
-        self.n_nodes = padded(nodes or int(np.clip(1.3 * np.linalg.norm(lengths[along]), 1, MOST_NODES)), PANEL)
+        self.n_nodes = padded(nodes or int(np.clip(np.linalg.norm(lengths[along]), 1, MOST_NODES)), PANEL)
 
     def __call__(self, rows: np.ndarray, with_age: bool = False) -> Nodes:
         """``with_age`` adds the model's age in Gyr as a last label."""
@@ -130,7 +131,7 @@ class Curves:
             )
 
         n_labels, points = len(self.precision), mass.shape[1]
-        line = np.empty((len(inputs), points + 2, n_labels + with_age))
+        line = np.zeros((len(inputs), points + 2, n_labels + with_age))
         line[:, 1:-1, :n_labels] = tracks.abundances @ self.mixing
         line[:, 0] = 2 * line[:, 1] - line[:, 2]
         line[:, -1] = 1.5 * line[:, -2] - 0.5 * line[:, -3]

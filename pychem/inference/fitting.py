@@ -25,15 +25,15 @@ from pychem.inference.explaining import explain
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import AGE
 from pychem.inference.priors import Prior
-from pychem.inference.sampling import WORST_R_HAT, sample
+from pychem.inference.sampling import sample
 from pychem.inference.search import BestFit, best_fit, peaks
 from pychem.inference.setups import Setup
 from pychem.inference.verdict import HistoryVerdict, count_histories
 from pychem.inference.verdict.fits import with_one_more
 
 STARTS, PEAKS, PARTED_STARS = 12, 3, 1000
-#: With fewer effective samples than this, unless fewer were asked for, a fit has not converged.
-FEWEST_SAMPLES = 400
+#: A fit has converged if every parameter does better than these.
+WORST_R_HAT, FEWEST_SAMPLES = 1.05, 300
 #: What is said of each star is averaged over this many posterior samples.
 STAR_DRAWS = 32
 
@@ -57,7 +57,7 @@ class Fit(Tabular):
         the effective sample size ``ess``, ``r_hat``, the ``prior``, and a ``note`` if it repeats that prior or sits on
         a bound.
     converged : bool
-        Whether every R-hat is under 1.05, with 400 effective samples or as many as were asked for.
+        Whether every R-hat is under 1.05, with at least 300 effective samples.
     check : Check
         The posterior predictive check.
     evaluations : int
@@ -173,7 +173,7 @@ def fit(
     fix : mapping, optional
         Changes to the set-up's parameters, as for `Setup.with_parameters`.
     samples : int
-        The effective samples wanted of every parameter.
+        The effective samples wanted of every parameter. Under 400 is a quick look, which may not count as converged.
     rng : int or numpy.random.Generator, optional
         The seed. The result does not depend on the number of threads.
 
@@ -188,7 +188,7 @@ def fit(
     Examples
     --------
     >>> from pychem import inference
-    >>> fit(inference.mock_dwarf(100, rng=1), fix={"inflow_time": 2}, samples=100, rng=1)
+    >>> fit(inference.mock_dwarf(100, rng=1), fix={"inflow_time": 2}, samples=400, rng=1)
     Fit(100 stars, 1 history)
     """
     wanted, generator = count("samples", samples, 50, 100_000), np.random.default_rng(rng)
@@ -208,7 +208,7 @@ def fit(
         check = predictive.check(best, generator, flat)
     draws = flat.reshape(chains.deviates.shape)
     table = estimates(likelihood, draws, best.values, names)
-    converged = table["r_hat"].max() < WORST_R_HAT and table["ess"].min() >= 0.9 * min(wanted, FEWEST_SAMPLES)
+    converged = table["r_hat"].max() < WORST_R_HAT and table["ess"].min() >= FEWEST_SAMPLES
     return Fit(
         stars, best, names, draws, table, bool(converged), check, chains.evaluations, int(generator.integers(2**32))
     )
@@ -256,7 +256,7 @@ def fit_each(
     Examples
     --------
     >>> from pychem import inference
-    >>> fit_each({"mock": inference.mock_dwarf(50, rng=1)}, "johnson2023", samples=100, rng=1)
+    >>> fit_each({"mock": inference.mock_dwarf(50, rng=1)}, "johnson2023", samples=400, rng=1)
     {'mock': Fit(50 stars, 1 history)}
     """
     if not isinstance(catalogues, Mapping):

@@ -89,7 +89,7 @@ class Likelihood:
         self.parameters = Parameters(self.setup, data.labels, self.extent, self.k, mixed=known is None)
         self.names = self.parameters.names
         nodes = nodes and count("nodes", nodes, 1, 4096)
-        self.curves = Curves(self.parameters, data.labels, self.extent, self.setup.weights, nodes)
+        self.curves = Curves(self.parameters, data.labels, self.extent, self.setup, nodes)
         for label, errors in zip(data.labels, data.errors.T, strict=True):
             if f"scatter_{short_name(label)}" not in self.curves.at and not errors.any():
                 raise InputError(

@@ -143,11 +143,13 @@ def _from_type_ia(model: gce.Model, elements: tuple[str, ...]) -> list[str]:
 
 
 def _check_ranges(fixed: dict[str, float], priors: dict[str, Prior]) -> None:
-    """The survey's parameters, since the model checks its own."""
+    """What the model does not check itself."""
     for name in (*fixed, *priors):
         low, high = (fixed[name],) * 2 if name in fixed else (priors[name].low, priors[name].high)
         positive = family(name) in ("scale", "feh_edge", "age_edge", "age_min", "age_max")
         if (positive or family(name) in ("scatter", "outliers", "end_age")) and (low < 0 or (positive and high == 0)):
             raise InputError(f"{name} must be {'above zero' if positive else 'zero or more'}, and so must its prior.")
+        if name == "nu" and low > 1e-5:
+            raise InputError(f"nu is per year, such as 1e-10 for a dwarf galaxy, and {low:g} is far too high.")
         if name == "outliers" and (high > 1 or low == 1):
             raise InputError("outliers is a share of the stars, so it and its prior must stay below 1.")

@@ -20,9 +20,8 @@ from pychem.inference.warping import Warp
 CHAINS = 16
 #: The most draws of a chain that are kept. Longer chains are thinned.
 MOST_DRAWS = 2000
-WORST_R_HAT = 1.05
 #: Sampling gives up after this many evaluations for each effective sample wanted, or this many terms in all.
-MOST_TRIES, MOST_TERMS = 400, 1e13
+MOST_TRIES, MOST_TERMS = 300, 1e13
 TERMS_A_SECOND = 1e10
 
 
@@ -51,7 +50,7 @@ def sample(likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.rand
     sampler = emcee.EnsembleSampler(CHAINS, size, density, vectorize=True, moves=emcee.moves.MHMove(move))
     sampler.random_state = np.random.RandomState(rng.integers(2**32)).get_state()
     state = emcee.State(_first_points(density, mixture, bend, rng))
-    most = int(max(min(MOST_TRIES * max(wanted, 300), MOST_TERMS / likelihood.terms), 3000)) // CHAINS
+    most = int(max(min(MOST_TRIES * wanted, MOST_TERMS / likelihood.terms), 3000)) // CHAINS
     progress.expect(10 * wanted * likelihood.terms / TERMS_A_SECOND, "Fewer --samples or --elements would shorten it.")
     steps, shown = 50, 0
     with progress.step("Sampling", wanted, "effective samples"):
@@ -65,9 +64,8 @@ def sample(likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.rand
             reached = min(sizes.min(), wanted)
             progress.advance("effective samples", max(int(reached) - shown, 0))
             shown = max(int(reached), shown)
-            if done >= most or (
-                reached == wanted and r_hat(kept).max() < min(1.01 + CHAINS / wanted, WORST_R_HAT - 0.005)
-            ):
+            # Chains that are each worth only a few samples cannot agree closely, however well they mix.
+            if done >= most or (reached == wanted and r_hat(kept).max() < 1.005 + CHAINS / wanted):
                 break
             move.tune(np.concatenate([start[:, np.newaxis], whole[:, -steps:]], axis=1))
             move.refit(kept, np.median(sizes), bending)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class Setup:
     model: gce.Model
     parameters: Mapping[str, Prior | float | str]
     degrees: int = 8
-    weights: str = "survivors"
+    weights: Literal["survivors", "sfr", "time"] = "survivors"
     selection: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     error_floor: float = 0.01
     most_elements: int | None = None

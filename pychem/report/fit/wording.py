@@ -39,8 +39,8 @@ def cautions(fit: Fit) -> list[str]:
     table, said = fit.parameters, []
     if not fit.converged:
         said.append(
-            f"The fit has NOT converged ({_diagnostics(fit)}), so its intervals cannot be trusted. Fix some "
-            "parameters, or fit fewer histories."
+            f"The fit has NOT converged ({_diagnostics(fit)}), so its intervals cannot be trusted. Ask for "
+            "more --samples, fix some parameters, or fit fewer histories."
         )
     if (found := fit.histories.count or 0) > len(fit.names):
         fitted = "one was" if len(fit.names) == 1 else f"{len(fit.names)} were"

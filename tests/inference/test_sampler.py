@@ -1,0 +1,51 @@
+"""The sampler's parts, against distributions whose answers are known."""
+
+import numpy as np
+import pytest
+from scipy import signal, stats
+
+from pychem.inference.bending import learnt_bend, measured_bend
+from pychem.inference.diagnostics import effective_size, r_hat
+from pychem.inference.proposals import Mixture
+
+
+def test_the_effective_size_of_an_autoregression():
+    noise = np.random.default_rng(0).standard_normal((8, 4000, 1))
+    chains = signal.lfilter([1], [1, -0.8], noise, axis=1)
+    assert effective_size(chains) == pytest.approx(chains.size * 0.2 / 1.8, rel=0.1)
+    assert r_hat(chains) < 1.01
+
+
+def test_chains_that_differ_in_place_or_in_width_are_caught():
+    chains = np.random.default_rng(0).standard_normal((4, 500, 2))
+    chains[0] = chains[0] * [1, 3] + [1.5, 0]
+    assert (r_hat(chains) > 1.1).all()
+    assert effective_size(chains)[0] < 100
+
+
+@pytest.mark.parametrize("memory", [0, 0.85])
+def test_moves_leave_a_normal_distribution_as_it_is(memory):
+    rng = np.random.default_rng(0)
+    mixture = Mixture(np.array([1.0, 2]), np.array([[-1.0, 0], [1, 1]]), np.array([np.eye(2), [[2, 1], [1, 1]]]))
+    points = start = rng.standard_normal((8000, 2))
+    for _ in range(15):
+        moved, ratio = mixture.move(points, np.full(len(points), memory), rng)
+        accepted = np.log(rng.random(len(points))) < ratio + (points**2 - moved**2).sum(axis=1) / 2
+        points = np.where(accepted[:, np.newaxis], moved, points)
+    assert (points != start).mean() > 0.8
+    assert min(stats.kstest(each, "norm").pvalue for each in points.T) > 0.01
+
+
+def test_a_parabola_is_straightened_and_restored():
+    def density(points):
+        return -0.5 * (points[:, 2] ** 2 + ((points[:, 0] - 0.3 * points[:, 2] ** 2) / 0.1) ** 2 + points[:, 1] ** 2)
+
+    points = np.random.default_rng(0).standard_normal((2000, 3)) * [0.1, 1, 1]
+    points[:, 0] += 0.3 * points[:, 2] ** 2
+    leaders = np.array([2, 0])
+    for bend in (
+        measured_bend(density, np.zeros(3), np.diag([0.01, 1, 1]), leaders),
+        learnt_bend(points, 2000, leaders),
+    ):
+        assert bend.straighten(points)[:, 0].std() == pytest.approx(0.1, rel=0.1)
+        np.testing.assert_allclose(bend.restore(bend.straighten(points)), points, atol=1e-9)
