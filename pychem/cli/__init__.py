@@ -38,6 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Importing makes millions of objects and no garbage: searching them is a fifth of a small job's time.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(arguments, prog_name="pychem")
     except (pychem.InputError, r_bridge.RError, OSError, MemoryError) as error:

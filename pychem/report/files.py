@@ -35,6 +35,9 @@ def table_bytes(table: pd.DataFrame, format: TableFormat) -> bytes:
         cells = plain[name].astype("string").fillna("").to_numpy(str)
         converted[name] = np.char.encode(cells, "utf-8") if format == "fits" else cells
     if format == "ecsv":
+        if plain.iloc[:, 0].astype(str).str.lstrip().str.startswith("#").any():
+            # astropy would take the row of a star named #7 for a comment, so a column of numbers leads.
+            converted = converted[sorted(converted.colnames, key=texts.__contains__)]
         converted.write(text := io.StringIO(), format="ascii.ecsv")
         return text.getvalue().encode()
     # A FITS header holds only ASCII.

@@ -124,3 +124,8 @@ def test_a_large_table_reads_back_as_a_small_one_does(monkeypatch):
     large = files.csv_bytes(table)
     assert large != small
     pd.testing.assert_frame_equal(*(pd.read_csv(io.BytesIO(each), dtype=str) for each in (small, large)))
+
+
+def test_a_star_named_like_a_comment_survives_ecsv():
+    text = files.table_bytes(pd.DataFrame({"id": ["#7", "B"], "row": [1, 2]}), "ecsv").decode()
+    assert Table.read(text, format="ascii.ecsv")["id"].tolist() == ["#7", "B"]
