@@ -81,15 +81,21 @@ def checked_request(k: int | None, method: str, n_stars: int) -> int | None:
 
 
 def chosen_groups(evidence: Evidence, k: int | None, method: Method, order_by: ArrayLike | None) -> Stability:
-    hierarchy = evidence.hierarchy
-    groups = hierarchy.tree.cutree(k) if k else _finest_that_hold(evidence)
-    k, partitions = int(groups.max()), None
-    if method == "mixture" and k > 1:
-        found, generator = hierarchy.abundances, evidence.mixture_rng
-        groups = refined_groups(found.values, found.labels, k, generator, hierarchy.backend)
+    hierarchy, partitions = evidence.hierarchy, None
+    groups = hierarchy.numbered(partition(evidence, k, method), order_by)
+    if method == "mixture" and groups.max() > 1:
         redraws = number_of_redraws(evidence.redraws_asked, len(groups), MIXTURE_REDRAWS)
-        partitions = redrawn_mixtures(hierarchy, k, redraws, generator, evidence.executor)
-    return evidence.weigh(hierarchy.numbered(groups, order_by), partitions)
+        partitions = redrawn_mixtures(hierarchy, groups.max(), redraws, evidence.mixture_rng, evidence.executor)
+    return evidence.weigh(groups, partitions)
+
+
+def partition(evidence: Evidence, k: int | None, method: Method) -> np.ndarray:
+    """Each star's group, from 1 but in no order."""
+    hierarchy, found = evidence.hierarchy, evidence.hierarchy.abundances
+    groups = hierarchy.tree.cutree(k) if k else _finest_that_hold(evidence)
+    if method == "ward" or groups.max() == 1:
+        return groups
+    return 1 + refined_groups(found.values, found.labels, groups.max(), evidence.mixture_rng, hierarchy.backend)
 
 
 def _finest_that_hold(evidence: Evidence) -> np.ndarray:

@@ -18,6 +18,7 @@ def test_the_red_clump(command, shared, tmp_path):
     summary, groups = cluster(command, tmp_path, shared / "data/apogee/rc_dr14_27238.fits")
     assert np.round(summary["cumulative_variance"][1:3], 3).tolist() == [0.462, 0.531]
     assert groups["group"].value_counts().to_dict() == {1: 2340, 2: 24_898}
+    assert summary["histories"]["verdict"] == "several"
     assert all(group["stable"] for group in summary["groups"])
     assert 0.9 < (groups["probability"] >= 0.9).mean() < 1
     assert summary["paper"]["gap_k"] == groups["paper_group"].max() == study.PAPER.gap_k
@@ -27,7 +28,7 @@ def test_the_red_clump(command, shared, tmp_path):
 
 
 def test_the_harps_stars_form_two_groups_and_the_papers_ten_follow_teff(shared):
-    result = study.run(catalog.read(shared / "data/abundances/DelgadoMena20172019.fits"), rng=0)
+    result = study.run(catalog.read(shared / "data/abundances/DelgadoMena20172019.fits"), verdict=False, rng=0)
     assert result.k == 2
     assert (result.stars["pop"][result.groups == 1] == "thin").mean() < 0.1
     assert not any(each.explains for each in result.review.systematics)
@@ -43,7 +44,7 @@ def test_the_kepler_stars_hold_three_ages(command, shared, tmp_path, flags):
 
 
 def test_a_metal_poor_sample_is_not_cut_away(shared):
-    result = study.run(catalog.read(shared / "data/abundances/kirby11.txt"), redraws=5, rng=0)
+    result = study.run(catalog.read(shared / "data/abundances/kirby11.txt"), redraws=5, verdict=False, rng=0)
     assert len(result.stars) == 1220
     assert "was not made" in result.stars.notes[-1]
 
@@ -61,7 +62,8 @@ def test_the_smallest_tables_still_get_a_report(command, tmp_path, columns):
 
 def test_both_engines_give_the_same_study(r):
     ours, theirs = (
-        study.run(study.mock_disc(300, rng=0), redraws=20, rng=1, backend=backend) for backend in ("python", "r")
+        study.run(study.mock_disc(300, rng=0), redraws=20, verdict=False, rng=1, backend=backend)
+        for backend in ("python", "r")
     )
     pd.testing.assert_frame_equal(ours.to_pandas(), theirs.to_pandas())
     np.testing.assert_array_equal(ours.paper.ages.draws, theirs.paper.ages.draws)

@@ -27,7 +27,7 @@ def table(n=240, trend=0.0):
 
 
 def run(stars, **options):
-    return study.run(catalog.read(stars), redraws=10, rng=0, **options)
+    return study.run(catalog.read(stars), redraws=10, verdict=False, rng=0, **options)
 
 
 def test_the_tables_carry_the_stars_and_the_scores_their_chance_levels(command, tmp_path):
@@ -39,6 +39,7 @@ def test_the_tables_carry_the_stars_and_the_scores_their_chance_levels(command, 
     assert status == 0, errors
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     groups, assigned = (pd.read_csv(tmp_path / f"out/{name}.csv") for name in ("groups", "assigned"))
+    assert printed.startswith(f"Histories: {summary['histories']['verdict']}.")
     assert "The stars form 2 groups: 80 and 160 stars" in printed
     assert summary["origins"]["adjusted_rand_index"] == 1
     assert abs(summary["origins"]["chance"]["adjusted_rand_index"]) < 0.02

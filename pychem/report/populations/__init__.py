@@ -1,5 +1,6 @@
 """The page, tables and figures of the groups in a sample of stars."""
 
+from pychem.report import verdict
 from pychem.report.populations.findings import findings
 from pychem.report.populations.page import write
 
@@ -11,4 +12,4 @@ _FIGURES = (
     *("by_eye", "two_groups", "projections", "correlations", "loadings"),
 )
 #: All that may be written, so that a folder holding such a name is refused before the work.
-FILES = (*(f"{name}.csv" for name in _TABLES), *(f"{name}.png" for name in _FIGURES))
+FILES = (*(f"{name}.csv" for name in _TABLES), *(f"{name}.png" for name in _FIGURES), *verdict.FILES)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from pychem.populations import Stability
-from pychem.report import referee, sample
+from pychem.report import referee, sample, verdict
 from pychem.studies.populations import Populations
 
 #: Below this many stars, valleys are often missed.
@@ -15,6 +15,7 @@ FEW_STARS = 200
 def findings(study: Populations) -> list[str]:
     """The first lines of the report, which the command prints too."""
     sentences = [
+        *verdict.findings(study.histories),
         *referee.warnings(study.review, "group"),
         sample.sentence(study.stars, study.hierarchy.abundances.labels),
         _one_group(study) if study.k == 1 else _several_groups(study),
@@ -62,10 +63,17 @@ def _one_group(study: Populations) -> str:
     if study.k_given:
         return "The stars were kept as one group, as asked."
     two = study.paper.cuts[2]
-    few = " With so few stars, only a wide valley can be detected." * (len(study.stars) < FEW_STARS)
+    caveats = " With so few stars, only a wide valley can be detected." * (len(study.stars) < FEW_STARS)
+    if two.separated.all():
+        caveats += " So there is a valley, but Ward's boundary in it moves; -k 2 --method mixture may fix it in place."
+    if study.histories and study.histories.verdict == "several":
+        caveats += (
+            " The test of histories compares stars at the same [Fe/H], and can part what this test cannot; the table of"
+            " groups gives each star's history."
+        )
     return (
         f"The stars form one group: no division both repeats when {_redrawn(two)} and follows a valley in density. "
-        f"Ward's split in two has a stability of {two.jaccard.min():.2f}, and p = {_p(two)} for a valley.{few}"
+        f"Ward's split in two has a stability of {two.jaccard.min():.2f}, and p = {_p(two)} for a valley.{caveats}"
     )
 
 

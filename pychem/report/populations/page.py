@@ -8,7 +8,7 @@ import pandas as pd
 from pychem.populations import valley
 from pychem.populations.ages import YOUNGEST
 from pychem.populations.stability import REPEATS
-from pychem.report import referee, sample
+from pychem.report import referee, sample, verdict
 from pychem.report.folder import ResultFolder
 from pychem.report.page import Figure, Page, Section
 from pychem.report.populations import figures, tables
@@ -24,6 +24,7 @@ SOURCE = "Ratcliffe et al. (2020), “Tracing the assembly of the Milky Way's di
 def write(study: Populations, folder: ResultFolder, seed: int | None = None) -> Path:
     """Write the tables, the figures, the summary and the report. ``seed`` is only recorded."""
     sections = [
+        *filter(None, [verdict.section(study.histories)]),
         Section("The groups", _groups(study)),
         *referee.sections(study.review, "group"),
         Section("The paper's groups", _paper_groups(study)),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pychem.populations import Stability
-from pychem.report import referee, sample
+from pychem.report import referee, sample, verdict
 from pychem.report.folder import provenance
 from pychem.report.populations.findings import listed, sizes
 from pychem.studies.populations import PAPER, Populations
@@ -30,6 +30,7 @@ def summary(study: Populations, seed: int | None) -> dict[str, Any]:
     tree, paper, ages = study.hierarchy.tree, study.paper, study.paper.ages
     return provenance(seed, tree.engine) | {
         "inputs": sample.summary(study.stars, study.hierarchy.abundances.labels),
+        "histories": verdict.summary(study.histories),
         "stars": len(study.stars),
         "k": study.k,
         "k_given": study.k_given,

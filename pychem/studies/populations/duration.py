@@ -35,7 +35,7 @@ class Job(NamedTuple):
             "A smaller --subsample shortens it.": paper,
         }
         best = "--backend python is far faster." if self.engine == "r" else max(advice, key=advice.__getitem__)
-        progress.expect(whole + repeats + paper + 7, best)
+        progress.expect(whole + repeats + paper + 9, best)
 
     def _tree(self, rows: int) -> float:
         if self.engine == "r":

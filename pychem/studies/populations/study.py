@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pychem import catalog, populations, stats
+from pychem import catalog, inference, populations, stats
 from pychem.core import progress
 from pychem.core.checks import Seed
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
-from pychem.populations.choice import Method, checked_request, chosen_groups
+from pychem.populations.choice import Method, checked_request, chosen_groups, partition
 from pychem.populations.hierarchy import WHOLE, star_table, subsample_size
 from pychem.populations.redraws import MIXTURE_REDRAWS, number_of_redraws
 from pychem.populations.stability import Evidence
@@ -27,6 +27,8 @@ class Populations(Tabular):
     """The result of ``run``."""
 
     hierarchy: populations.Hierarchy
+    #: Whether the stars have one chemical history or several. None if that was not asked.
+    histories: inference.HistoryVerdict | None
     #: The groups, and the evidence for each.
     found: populations.Stability
     method: Method
@@ -59,6 +61,8 @@ class Populations(Tabular):
     def to_pandas(self) -> pd.DataFrame:
         """A row for each clustered star. ``row`` is its place in the table, from 1."""
         results = {"group": self.groups, "probability": self.found.probability, "paper_group": self.paper.found.groups}
+        if self.histories and self.histories.verdict == "several":
+            results |= self.histories.columns
         return star_table(self.stars, self.hierarchy.abundances.labels, results)
 
     def __repr__(self) -> str:
@@ -78,6 +82,7 @@ def run(
     origin: str | None = None,
     detrend: Iterable[str] | str | None = None,
     assign: catalog.Catalog | None = None,
+    verdict: bool = True,
     redraws: int | None = None,
     subsample: int | None = None,
     rng: Seed = None,
@@ -109,6 +114,8 @@ def run(
         Quantities, such as ``"Teff,logg"``, whose trends are first removed from the abundances.
     assign : Catalog, optional
         More stars, to assign to the groups.
+    verdict : bool
+        Whether to test if the stars have one chemical history or several, which takes a few seconds.
     redraws : int, optional
         How often to redraw the stars within their errors, up to 10,000. By default 200, falling to 20 for large
         samples.
@@ -134,7 +141,7 @@ def run(
     Examples
     --------
     >>> from pychem.studies import populations
-    >>> populations.run(populations.mock_disc(300, rng=1), k=2, redraws=20, rng=1)
+    >>> populations.run(populations.mock_disc(300, rng=1), k=2, verdict=False, redraws=20, rng=1)
     Populations(300 stars in 2 groups, engine='python')
     """
     given = stars
@@ -148,7 +155,7 @@ def run(
     mixtures = number_of_redraws(redraws, n, MIXTURE_REDRAWS) if method == "mixture" else 0
     engine = stats.hclust_engine(backend, n, 2 * REFERENCES).name
     Job(n, len(labels), size, paper_size, number_of_redraws(redraws, n), mixtures, bool(trends), engine).announce()
-    paper_rng, gap_rng, evidence_rng, review_rng = np.random.default_rng(rng).spawn(4)
+    paper_rng, gap_rng, evidence_rng, review_rng, verdict_rng = np.random.default_rng(rng).spawn(5)
 
     def evidence_from(sample: catalog.Catalog) -> Evidence:
         with progress.step("Clustering", len(sample), "stars"):
@@ -157,7 +164,7 @@ def run(
             )
         return Evidence(tree, k or 1, redraws, evidence_rng, executor)
 
-    before = chosen_groups(evidence_from(trends.before), k, method, None).groups if trends else None
+    before = partition(evidence_from(trends.before), k, method) if trends else None
     evidence = evidence_from(stars)
     hierarchy = evidence.hierarchy
     ordered_by, order_by = ordering(hierarchy)
@@ -168,6 +175,7 @@ def run(
     same = np.array_equal(paper.found.groups, found.groups)
     return Populations(
         hierarchy=hierarchy,
+        histories=inference.count_histories(stars, labels, rng=verdict_rng) if verdict else None,
         found=found,
         method=method,
         k_given=k is not None,
