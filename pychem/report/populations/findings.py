@@ -16,6 +16,7 @@ def findings(study: Populations) -> list[str]:
     """The first lines of the report, which the command prints too."""
     sentences = [
         *verdict.findings(study.histories),
+        *(referee.warnings(study.histories_review, "history") if study.histories_review else ()),
         *referee.warnings(study.review, "group"),
         sample.sentence(study.stars, study.hierarchy.abundances.labels),
         _one_group(study) if study.k == 1 else _several_groups(study),
@@ -34,7 +35,7 @@ def findings(study: Populations) -> list[str]:
             steps = "The redraws, the gap statistic's references, the two-dimensional views and the scatter plots"
         size = study.hierarchy.subsample
         sentences.append(f"The tree and the valleys use every star. {steps} use random subsamples of {size:,}.")
-    return sentences
+    return list(dict.fromkeys(sentences))
 
 
 def paper_choice(study: Populations) -> str:

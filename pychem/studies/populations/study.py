@@ -29,6 +29,8 @@ class Populations(Tabular):
     hierarchy: populations.Hierarchy
     #: Whether the stars have one chemical history or several. None if that was not asked.
     histories: inference.HistoryVerdict | None
+    #: Where there are several, the histories against systematics.
+    histories_review: referee.Review | None
     #: The groups, and the evidence for each.
     found: populations.Stability
     method: Method
@@ -172,10 +174,13 @@ def run(
     with progress.step("Clustering uniform references", REFERENCES, "references"):
         gap = hierarchy.gap(references=REFERENCES, subsample=size, rng=gap_rng)
     paper = analysed(evidence, paper_size, paper_rng)
+    histories = inference.count_histories(stars, labels, rng=verdict_rng) if verdict else None
+    several = histories if histories and histories.verdict == "several" else None
     same = np.array_equal(paper.found.groups, found.groups)
     return Populations(
         hierarchy=hierarchy,
-        histories=inference.count_histories(stars, labels, rng=verdict_rng) if verdict else None,
+        histories=histories,
+        histories_review=referee.review(several.history, stars, trends=trends, rng=verdict_rng) if several else None,
         found=found,
         method=method,
         k_given=k is not None,
