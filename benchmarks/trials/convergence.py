@@ -20,7 +20,7 @@ def converged(model, splits=5):
     tables = tables_of(model, ELEMENTS, steps)
     run = Zone(tables).run(model, np.inf, schedule_of(model, 1, steps, len(steps.widths), TIME), np.zeros(1, np.int64))
     with np.errstate(divide="ignore"):
-        return np.log10(run.ratios[0, steps.edges.searchsorted(TIME - 1e-9) - 1] * tables.per_solar)
+        return np.log10(run.ratios[0, steps.edges.searchsorted(TIME - 1e-9) - 1])
 
 
 def errors(model, truth, scheme):

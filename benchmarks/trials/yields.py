@@ -22,7 +22,7 @@ SAMPLES = {
     ],
     -0.8: ["abundances/DelgadoMena20172019.fits", "abundances/Bensby_et_al_2014_stellab.txt"],
 }
-ELEMENTS = "C N O Na Mg Al Si S K Ca Sc Ti V Cr Mn Co Ni Cu Zn Sr Y Zr Ba Ce Nd Eu"
+ELEMENTS = "C N O Na Mg Al Si S K Ca Ti V Cr Mn Co Ni Cu Zn Sr Y Zr Ba Ce Nd Eu"
 
 
 def observed(iron):

@@ -16,7 +16,8 @@ def plan(
 ) -> None:
     """Find the stars, elements and precision that tell two histories apart.
 
-    Without a file, they are the fiducial Milky Way and dwarf.
+    Without a file, they are the models fitted to the high-alpha disc and to Gaia-Sausage-Enceladus.
+    A file of one model, as pychem fit writes, is compared with that disc.
     """
     from pychem.cli.console import working
     from pychem.gce.settings import inputs_of

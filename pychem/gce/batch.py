@@ -190,7 +190,7 @@ class Batch:
         n_steps = int(steps.edges.searchsorted(times[0].max()))
         run = zone.run(model, times[0], schedule_of(model, len(table), steps, n_steps, steps.edges), status)
         births.bin_births(
-            steps.edges, run.rules, run.ledger, run.ratios, zone.tables.per_solar, self._fractions, times[1].ravel(),
+            steps.edges, run.rules, run.ledger, run.ratios, self._fractions, times[1].ravel(),
             alive, _ROOT_AGES[1], self.weights == "time", status, relative, weights,
         )  # fmt: skip
 

@@ -169,26 +169,30 @@ def _evolve_part(
     run: Settings, seed: int, by_name: bool, task: tuple[list[tuple[int, Any, Model]], Arrays | None]
 ) -> Arrays:
     models, arrays = task[0], task[1] or _allocate(run, len(task[0]))
-    rows, ledger = Rows(run.time, run.dt, run.elements, run.scheme == "flexce"), np.empty((len(LEDGER), len(run.time)))
-    gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger
+    rows, ratios = Rows(run.time, run.dt, run.elements, run.scheme == "flexce"), arrays["abundances"]
+    ledger = np.empty((len(models), len(LEDGER), len(run.time)))
     for k, (row, name, model) in enumerate(models):
-        ratios = arrays["abundances"][k]
+        generator = np.random.default_rng([seed, row]) if model.poisson else None
         try:
             model = model.replace(**run.changes) if run.changes else model
-            tables = rows.fill(model, np.random.default_rng([seed, row]) if model.poisson else None, ledger, ratios)
+            tables = rows.fill(model, generator, ledger[k], ratios[k])
         except InputError as error:
             raise InputError(f"Model {name}: {error}" if by_name else str(error)) from None
-        with np.errstate(divide="ignore"):
-            np.log(ratios, out=ratios)
-        ratios *= 1 / math.log(10)
-        end = min(model.end_time or np.inf, run.time[-1])
-        now = {"gas_mass": gas_mass, "warm_mass": warm_mass, "n_ia": n_ia, "sfr": formed / (run.dt * YEARS_PER_GYR)}
-        now |= {"survivors": formed * _alive(tables, model.start_age or end, run.dt, len(run.time))}
-        for key, values in (now | {"end_time": end, "start_age": model.start_age or end}).items():
-            arrays[key][k] = values
-        totals = {"stellar": formed - died, "remnant": remnants, "accreted": accreted, "expelled": expelled}
-        for key, values in totals.items():
-            values.cumsum(out=arrays[f"{key}_mass"][k])
+        end = min(model.end_time or np.inf, float(run.time[-1]))
+        arrays["end_time"][k], arrays["start_age"][k] = end, model.start_age or end
+        arrays["survivors"][k] = _alive(tables, model.start_age or end, run.dt, len(run.time))
+
+    with np.errstate(divide="ignore"):
+        np.log(ratios, out=ratios)
+    ratios *= 1 / math.log(10)
+    gas_mass, warm_mass, formed, accreted, expelled, died, remnants, n_ia = ledger.swapaxes(0, 1)
+    arrays["survivors"] *= formed
+    now = {"gas_mass": gas_mass, "warm_mass": warm_mass, "n_ia": n_ia, "sfr": formed / (run.dt * YEARS_PER_GYR)}
+    for key, values in now.items():
+        arrays[key][:] = values
+    totals = {"stellar": formed - died, "remnant": remnants, "accreted": accreted, "expelled": expelled}
+    for key, values in totals.items():
+        values.cumsum(axis=1, out=arrays[f"{key}_mass"])
     return arrays
 
 

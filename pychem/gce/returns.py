@@ -58,12 +58,6 @@ class Tables:
     per_star: np.ndarray
     returns: Returns
 
-    @functools.cached_property
-    def per_solar(self) -> np.ndarray:
-        """The factors that take the tracked elements' masses over hydrogen's to units of the Sun's."""
-        solar = self.yields.solar
-        return 1 / np.array([solar[name] for name in self.elements])
-
     def explosions(self, delays: Delays) -> np.ndarray:
         """By (model, lag): Type Ia supernovae per solar mass formed, but for the factor ``returns.pool``."""
         if self.steps.stepwise:
@@ -133,5 +127,7 @@ def tabulate(
     in_groups[...] = grouped
     recycled = np.einsum("nb,lb->nl", stars.mass - stars.remnant, deaths, order="C")
     primordial = to_columns(elements, ["H", "He"], np.array([PRIMORDIAL_HYDROGEN, 1 - PRIMORDIAL_HYDROGEN]))
-    returns = Returns(yields.metallicities.copy(), in_groups, recycled, explosion, pool, primordial)
+    solar = yields.solar
+    per_solar = 1 / np.array([solar[name] for name in elements])
+    returns = Returns(yields.metallicities.copy(), in_groups, recycled, explosion, pool, primordial, per_solar)
     return Tables(steps, elements, yields, stars, deaths, per_star, returns)

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from pychem.core.errors import InputError
-from pychem.gce.integrator.layout import FORMED, GAS_LEFT, INFLOW, LEDGER, OVERDRAWN
+from pychem.gce.integrator.layout import EXPELLED, FORMED, GAS_LEFT, INFLOW, OVERDRAWN
 from pychem.gce.model import Model
 from pychem.gce.returns import Tables
 from pychem.gce.schedule import schedule_of, stop_stars
@@ -47,10 +47,12 @@ class Rows:
             return self._once(model, 0, generator, ledger, out)
         splits = max(math.ceil(math.log2(self.dt / LONGEST_STEP)), 0)
         tables = self._once(model, splits, None, ledger, out)
-        with np.errstate(all="ignore"):  # An element or the gas may be absent, and NaN passes no test.
-            used = np.fmax.reduce((ledger[FORMED] + ledger[LEDGER.index("expelled")]) / ledger[GAS_LEFT]) / 2**splits
-            burst = self._has_s_process and ledger[FORMED].max() > BURST * 2**splits * ledger[FORMED].sum()
-            if not burst and (used <= SLOW or (used <= BRISK and self._is_smooth(out))):
+        used = float(((ledger[FORMED] + ledger[EXPELLED]) / (ledger[GAS_LEFT] + 1e-250)).max()) / 2**splits
+        burst = self._has_s_process and ledger[FORMED].max() > BURST * 2**splits * ledger[FORMED].sum()
+        if used <= SLOW and not burst:
+            return tables
+        with np.errstate(all="ignore"):  # An element may be absent, and NaN passes no test.
+            if used <= BRISK and not burst and self._is_smooth(out):
                 return tables
             while len(self.time) << splits < MOST_STEPS and self.dt / 2**splits > SHORTEST_STEP:
                 coarser, splits = out.copy(), splits + 1
@@ -83,19 +85,21 @@ class Rows:
             raise InputError(_overdrawn(model, steps, *result.overdrawn))
         if status[0]:
             raise InputError("The masses overflow. Check the parameters' units.")
-        first, last = _rows(steps, self.dt, len(self.time))
-        result.ledger[0, :FORMED].take(last, axis=1, out=ledger[:FORMED], mode="clip")
-        np.add.reduceat(result.ledger[0, FORMED:], first, axis=1, out=ledger[FORMED:])
-        result.ratios[0].take(last, axis=0, out=out, mode="clip")
-        out *= tables.per_solar
+        first, last = _divided_rows(steps, self.dt, len(self.time))
+        (found,), (ratios,), rows, taken = result.ledger, result.ratios, len(last), last[-1] + 1 if len(last) else 0
+        ledger[:, rows:], out[rows:] = found[:, taken:], ratios[taken:]
+        if rows:
+            ledger[:FORMED, :rows], out[:rows] = found[:FORMED, last], ratios[last]
+            ledger[FORMED:, :rows] = np.add.reduceat(found[FORMED:, :taken], first, axis=1)
         return tables
 
 
 @functools.lru_cache(maxsize=32)
-def _rows(steps: Steps, dt: float, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first and the last of the integrator's steps in each row of a track."""
+def _divided_rows(steps: Steps, dt: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last of the integrator's steps in each row that has several. Those rows come first."""
     starts = steps.edges.searchsorted(dt * np.arange(count + 1) - steps.widths[0] / 2)
-    return starts[:-1], starts[1:] - 1
+    several = np.diff(starts) > 1
+    return starts[:-1][several], starts[1:][several] - 1
 
 
 def _overdrawn(model: Model, steps: Steps, step: int, used: float) -> str:

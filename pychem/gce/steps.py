@@ -23,6 +23,7 @@ class Steps:
     multiple of 16). At each doubling, the stars born so far are merged in pairs of steps. So within a stage all steps,
     past ones too, are equal, and what stars return depends only on the lag: the number of steps since their birth.
     With ``stepwise``, stars are born at their step's start, as in flexCE, and otherwise evenly through it.
+    With ``thinned``, older stars are gathered into fewer steps, which is faster and slightly less exact.
     """
 
     longest: float
@@ -30,18 +31,17 @@ class Steps:
     halvings: int = 0
     per_stage: int = 16
     stepwise: bool = False
+    thinned: bool = False
 
     @functools.cached_property
     def stages(self) -> np.ndarray:
         """By stage: its first step and its end, both as times in units of its own step; its tables' first row; and
-        how many of the earliest and of the latest steps' stars must not be merged in threes."""
+        how many of the earliest and of the latest steps' stars must not be thinned out."""
         rows, row = [], 0
         for stage in range(self.halvings + 1):
             first, last = self.per_stage // 2 if stage else 0, self.count << (self.halvings - stage)
             end = last if stage == self.halvings else min(last, self.per_stage)
-            rows.append(
-                (first, end, row, max(self.per_stage, round(RESOLVED / self.longest)) if self.halvings else end)
-            )
+            rows.append((first, end, row, max(self.per_stage, round(RESOLVED / self.longest)) if self.thinned else end))
             row += simd.padded(end)
             if end == last:
                 break
@@ -99,4 +99,6 @@ class Steps:
 @functools.lru_cache(maxsize=64)
 def steps_for(dt: float, rows: int, splits: int, graded: bool, stepwise: bool) -> Steps:
     """Steps for a track of ``rows`` of ``dt`` Gyr, each halved ``splits`` times. Models share the one object."""
-    return Steps(dt / 2**splits, rows << splits, (3 + (splits > 0)) * graded, 32 << splits, stepwise)
+    return Steps(
+        dt / 2**splits, rows << splits, (3 + (splits > 0)) * graded, 32 << splits, stepwise, graded and splits < 2
+    )

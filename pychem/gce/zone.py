@@ -63,7 +63,7 @@ class Zone:
         cooling = ((model.warm_share + model.warm_mass) > 0) / model.cooling_time
         own = (model.gas_mass, model.warm_mass, model.schmidt_index, model.ejecta_loss, model.warm_share, cooling)
         for column, value in enumerate((*own, isinstance(model.inflow, ConstantGas), recycled, end)):
-            rules[:, column : column + 1] = value
+            rules[:, column] = value[:, 0] if isinstance(value, np.ndarray) else value
 
         scales, explosions = self._channels(model, fresh=generator is not None)
         sampling: tuple[Any, ...] = (None, None, None)

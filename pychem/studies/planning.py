@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -25,6 +26,8 @@ ERRORS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
 #: The chance of separation that a survey should be sure of.
 GOAL = 0.8
 MAX_STARS = 5000
+#: The default pair. They were fitted to one survey, so no zero point sets them apart.
+HOST, DWARF = "high-alpha-disc", "gse"
 #: A set of elements whose mean score is this near the best does as well.
 AS_WELL = 0.005
 
@@ -108,7 +111,8 @@ def run(
     Parameters
     ----------
     models : mapping of str to gce.Model, optional
-        The two histories. By default the fitted high-alpha disc and Sculptor, in the elements that both fits used.
+        The two histories. By default the fitted ``high-alpha-disc`` and ``gse``, unless ``shares`` or ``quench`` name
+        the fiducials.
     stars : sequence of int
         The sizes of sample to try.
     errors : sequence of float
@@ -148,7 +152,8 @@ def run(
     if unknown := evolution.keys() - set(RUN_KEYS):
         raise InputError(f"A plan has no option {min(unknown)!r}.")
     if models is None:
-        models = gce.FIDUCIALS
+        named = {*(shares or ()), *(quench or ())}
+        models = gce.FIDUCIALS if named & set(gce.FIDUCIALS) else {name: gce.MODELS[name] for name in (HOST, DWARF)}
     sizes = sorted({int(number("A number of stars", each)) for each in np.atleast_1d(stars).tolist()})
     errors = sorted({number("An error", each) for each in np.atleast_1d(errors).tolist()})
     trials, rank_stars = int(number("trials", trials)), int(number("rank_stars", rank_stars))
@@ -195,10 +200,18 @@ def run(
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The arguments of ``run`` from a TOML file, which has them under the same names."""
+    """The arguments of ``run`` from a TOML file, which has them under the same names.
+
+    A file of one model, such as a fit writes, is compared with the disc.
+    """
     keys = ("stars", "errors", "shares", "quench", "sampling", "rank_stars", "rank_errors", "threshold", "trials")
     with read_toml(path) as table:
-        known_keys(table, "the file", "models", *keys, *RUN_KEYS)
+        known_keys(table, "the file", "model", "models", *keys, *RUN_KEYS)
+        if "model" in table:
+            if "models" in table:
+                raise InputError("give either one [model], which is compared with the disc, or two [models.NAME].")
+            own = table.pop("model") | {key: table.pop(key) for key in ("yields", "end_time") if key in table}
+            table["models"] = {HOST: {"like": HOST}, Path(path).stem if Path(path).stem != HOST else "model": own}
         settings = run_options(table, path) | {key: table[key] for key in keys if key in table}
         settings |= {key: dict(table[key].items()) for key in ("shares", "quench") if key in table}
         return settings | (

@@ -68,7 +68,7 @@ def tuned(model, steps, elements=ELEMENTS):
     tables = tables_of(model, elements, steps)
     schedule = schedule_of(model, 1, steps, len(steps.widths), steps.edges[1:])
     with np.errstate(divide="ignore"):
-        return np.log10(Zone(tables).run(model, np.inf, schedule, np.zeros(1, np.int64)).ratios[0] * tables.per_solar)
+        return np.log10(Zone(tables).run(model, np.inf, schedule, np.zeros(1, np.int64)).ratios[0])
 
 
 @pytest.mark.parametrize("stepwise", [True, False])

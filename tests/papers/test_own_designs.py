@@ -139,3 +139,15 @@ def test_a_study_of_three_elements_with_ones_own_yields_credits_those(command, t
     assert (inputs["dt"], inputs["end_time"], inputs["scheme"], inputs["base"]["nu"]) == (0.05, 3, "flexce", 5e-10)
     assert list(inputs["yields"]) == [inputs["base"]["yields"]]
     assert inputs["base"]["yields"].startswith("own massive_stars")
+
+
+def test_a_plan_compares_fitted_models_by_default_and_reads_a_fits_file(tmp_path):
+    options = {"stars": [30], "rank_stars": 30, "errors": [0.05], "trials": 10, "backend": "python"}
+    plan = planning.run(elements="Mg Fe", **options)
+    assert (plan.names, plan.sampling) == (("high-alpha-disc", "gse"), "survivors")
+    assert gce.evolve(plan.models["gse"]).ratio("Fe")[-1] < -0.3
+    assert planning.run(elements="Fe", quench={"dwarf-fid": 3}, **options).names == ("mw-fid", "dwarf-fid")
+    best = gce.MODELS["sculptor"].replace(yields=gce.ConstantYields({"Mg": 1e-3, "Fe": 5e-4}))
+    (tmp_path / "best.toml").write_text(gce.model_toml(best))
+    plan = planning.run(**planning.read_settings(tmp_path / "best.toml"), **options)
+    assert (plan.models["best"], sorted(plan.elements["element"])) == (best, ["Fe", "Mg"])

@@ -15,7 +15,6 @@ def bin_births(
     rules: np.ndarray,
     ledger: np.ndarray,
     ratios: np.ndarray,
-    per_solar: np.ndarray,
     fractions: np.ndarray,
     start_age: np.ndarray,
     alive: np.ndarray,
@@ -41,11 +40,11 @@ def bin_births(
                 middle_step += 1
             late = (middle - steps[middle_step]) / (steps[middle_step + 1] - steps[middle_step])
             early = 1 - late if middle_step else 0.0
-            for element in range(len(per_solar)):
+            for element in range(relative.shape[2]):
                 ratio = ratios[model, max(middle_step - 1, 0), element] * early
                 ratio += ratios[model, middle_step, element] * late
                 check += ratio
-                relative[model, point, element] = max(ratio * per_solar[element], FLOOR)
+                relative[model, point, element] = max(ratio, FLOOR)
 
             while steps[step + 1] < end:
                 before, step = before + formed[step], step + 1
@@ -68,5 +67,5 @@ def bin_births(
             weights[model, point] = weights[model, point] * (1 / total) if status[model] == FINE else 0.0
         if status[model] != FINE:
             for point in range(weights.shape[1]):
-                for element in range(len(per_solar)):
+                for element in range(relative.shape[2]):
                     relative[model, point, element] = FLOOR

@@ -71,10 +71,11 @@ def gather_sources(rules: np.ndarray, state: np.ndarray, cooling: Shares, x_warm
     for column in range(0, width, LANES):
         # Net yields assume a star's make-up, and may destroy more of an element than ours were born with.
         ejecta = maximum(load(state, RETURNED * width + column), 0.0) * load(state, IS_GAS * width + column)
-        # A rise is continued as a line, and a fall more nearly as an exponential.
-        before = load(state, EJECTA * width + column) * growth
-        tilt = (ejecta - before) * slope * (ejecta / (ejecta + maximum(before, ejecta) + 1e-300))
-        tilt = maximum(tilt, ejecta * -1.0)
+        tilt = ejecta * 0.0
+        if growth:  # A rise is continued as a line, and a fall more nearly as an exponential.
+            before = load(state, EJECTA * width + column) * growth
+            tilt = (ejecta - before) * slope * (ejecta / (ejecta + maximum(before, ejecta) + 1e-300))
+            tilt = maximum(tilt, ejecta * -1.0)
         source, source_tilt = ejecta * direct, tilt * direct
         if x_warm:
             warm, late = load(state, WARM * width + column), tilt * cooling[4]

@@ -22,7 +22,7 @@ GAS_MASS, WARM_MASS, SCHMIDT_INDEX, EJECTA_LOSS, WARM_SHARE, COOLING, CONSTANT_G
 
 #: The rows of a ledger: the state after each step, or what moved in it.
 LEDGER = ("gas_mass", "warm_mass", "formed", "accreted", "expelled", "died", "remnants", "n_ia")
-GAS_LEFT, FORMED = LEDGER.index("gas_mass"), LEDGER.index("formed")
+GAS_LEFT, FORMED, EXPELLED = map(LEDGER.index, ("gas_mass", "formed", "expelled"))
 
 FINE, BAD_VALUE, OVERDRAWN, OVERFLOW, NO_STARS = range(5)
 PRIMORDIAL_HYDROGEN, ENRICHED_HYDROGEN = 0.76, 0.75
@@ -41,6 +41,8 @@ class Returns(NamedTuple):
     pool: np.ndarray
     #: The mass fractions of primordial gas, by column.
     primordial: np.ndarray
+    #: By tracked element: the mass of hydrogen over that of the element, in the Sun.
+    per_solar: np.ndarray
 
 
 class Bins(NamedTuple):

@@ -6,6 +6,9 @@ from pychem.core.jit import helper, unsigned
 from pychem.core.simd import LANES, load, multiply_add, splat, store
 from pychem.gce.integrator.layout import AGB, HYDROGEN, METALS, RETURNED, TOTAL, TYPE_IA, USED, Past, Returns
 
+#: Odd, so that there is a middle slot.
+THINNED = 5
+
 
 @helper
 def sum_channels(returns: Returns, scales: np.ndarray, explosions: np.ndarray, past: Past) -> None:
@@ -60,13 +63,13 @@ def merge(returns: Returns, past: Past, first: int, count: int, into: int) -> No
 
 @helper
 def thin_out(returns: Returns, past: Past, slot: int, resolved: int) -> None:
-    """As the block at ``slot`` opens, move the stars of three slots into the middle one.
+    """As the block at ``slot`` opens, move the stars of each THINNED slots into the middle one.
 
-    That spares two thirds of the convolution. The first ``resolved`` slots and the last are left as they are, so that
+    That spares most of the convolution. The first ``resolved`` slots and the last are left as they are, so that
     both star formation and the returns are smooth across those merged, and the error is of second order.
     """
-    for triple in range(max(slot - LANES - 2 * resolved, 0) // 3, max(slot - 2 * resolved, 0) // 3):
-        merge(returns, past, resolved + 3 * triple, 3, resolved + 3 * triple + 1)
+    for run in range(max(slot - LANES - 2 * resolved, 0) // THINNED, max(slot - 2 * resolved, 0) // THINNED):
+        merge(returns, past, resolved + THINNED * run, THINNED, resolved + THINNED * run + THINNED // 2)
 
 
 @helper

@@ -61,7 +61,7 @@ def integrate(
     generator: Any,
     normals: Any,
 ) -> tuple[int, float]:
-    """Fill each model's ``ledger``, and ``ratios`` with its tracked columns' masses over hydrogen's.
+    """Fill each model's ``ledger``, and ``ratios`` with its tracked columns' abundances over the Sun's.
 
     Arrays from ``rules`` on have a row for each model, though ``inflow``, ``scales`` and ``explosions`` may have one
     for all. With no row of ``scales``, ``past.made`` is still right from the last call. Models whose ``status`` is
@@ -130,21 +130,22 @@ def _run(
                 stars.thin_out(returns, past, slot, stages[stage, 3])
                 stars.open_block(returns, past, slot, first_lag)
             stars.add_recent(returns, past, slot, first_lag)
-            growth = 0.0 if bins is not None or not step else 2.0 if slot == first else 1.0
+            growth = 0.0 if stepwise or bins is not None or not step else 2.0 if slot == first else 1.0
             given = -1.0 if schedule[EFFICIENCY, step] else schedule[GIVEN, step]
             formed = accreted = 0.0
             for attempt in range(2 if bins is None else 3):
-                stars.add_newborn(returns, past, slot, slot if attempt else slot - 1, first_lag)
-                if bins is not None and attempt == 2:
-                    given = draws.draw_step(generator, normals[step], bins, past, slot, formed)
-                gas.gather_sources(rules, state, cooling, x_warm, growth)
+                if attempt or not stepwise:  # flexCE's stars do not depend on what returns in their own step.
+                    stars.add_newborn(returns, past, slot, slot if attempt else slot - 1, first_lag)
+                    if bins is not None and attempt == 2:
+                        given = draws.draw_step(generator, normals[step], bins, past, slot, formed)
+                    gas.gather_sources(rules, state, cooling, x_warm, growth)
                 if rules[RECYCLED_METALS] >= 0:
                     gas.copy_pattern(rules, returns.primordial, state, stepwise)
                 accreted, excess = gas.exchange(rules, schedule, step, state, given, stepwise)
                 if excess:
                     return step, excess
                 formed = state[USED, TOTAL] * (1 / (1 + schedule[ETA, step]))
-                if attempt < 2:
+                if attempt < (1 if stepwise else 2):
                     stars.record_birth(returns, past, slot, formed)
 
             for at in range(0, NEXT_GAS * width, LANES):
@@ -156,6 +157,6 @@ def _run(
                 ledger[row, step] = value
             per_hydrogen = 1 / state[GAS, HYDROGEN] if state[GAS, HYDROGEN] > 1e-290 else 0.0
             for element in range(ratios.shape[1]):
-                ratios[step, element] = state[GAS, FIRST_TRACKED + element] * per_hydrogen
+                ratios[step, element] = state[GAS, FIRST_TRACKED + element] * per_hydrogen * returns.per_solar[element]
             step += 1
     return step, 0.0

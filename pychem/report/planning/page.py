@@ -14,9 +14,14 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
         f"Each design was simulated {plan.trials} times. A tree is cut in two, blind to the stars' origins, at a "
         "long edge that gives about the expected shares. Its score is the share of a history's stars on its own "
         f"side, averaged over the two, and it separates them if that exceeds {plan.threshold:g}. More stars cannot "
-        f"help where the histories themselves overlap. Seed: {seed}. Engine: {plan.engine}."
+        f"help where the histories themselves overlap. The sampling is by {plan.sampling}. Seed: {seed}. "
+        f"Engine: {plan.engine}."
     )
     ranked = "One set of trials chose the order, and the chances come from another."
+    fitted = (
+        "Fitted models are held to real stars only in iron and the elements that have a factor on their yields, and "
+        "those factors include each survey's zero point. Other elements are predictions of the published yields."
+    )
     sections = [
         Section(
             "Stars and precision",
@@ -34,6 +39,7 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
             [
                 Figure("elements", f"With {_ranked_at(plan)}. {ranked}", partial(plot.element_ranking, plan)),
                 plan.elements.round(3),
+                *[fitted] * any(model.scales for model in plan.models.values()),
             ],
         ),
     ]
