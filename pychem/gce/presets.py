@@ -28,26 +28,61 @@ PAPER_GRID = Grid(
 #: What the fits hold fixed. Abundances do not depend on the inflow's mass, which is arbitrary.
 _FITTED = Model(gas_mass=0, inflow=ExponentialInflow(1e10, 1), delays=PowerLawDelays(slope=-1.1))
 #: The best models of `pychem fit` for real stars; docs/fitting.md gives the samples and the errors.
-# fmt: off
-FITTED = MappingProxyType({
-    "sculptor": _FITTED.replace(
-        inflow_time=0.7649, eta=112.3, nu=6.414e-11, end_time=2.033, start_age=13.5,
-        scales={"ia": 3.32, "Mg": 2.43, "Si": 2.22, "Ca": 1.66, "Ti": 3.16, "Si_ia": 0.158, "Ca_ia": 0.818, "Ti_ia": 0.32},
-    ),
-    "fornax": _FITTED.replace(
-        inflow_time=3.526, eta=30.69, nu=7.049e-10, end_time=10.42, start_age=13.5,
-        scales={"ia": 1.87, "Mg": 2.36, "Si": 2.3, "Ca": 2.26, "Ti": 2.7, "Si_ia": 0.0753, "Ca_ia": 0.0856, "Ti_ia": 0.106},
-    ),
-    "gse": _FITTED.replace(
-        inflow_time=1.13, eta=13.79, nu=5.753e-11, end_time=4.015, start_age=12.61,
-        scales={"ia": 1.03, "Mg": 1.5},
-    ),
-    "high-alpha-disc": _FITTED.replace(
-        inflow_time=0.9405, eta=1.891, nu=1.617e-9, end_time=2.894, start_age=10.43,
-        scales={"ia": 0.186, "Mg": 1.15},
-    ),
-})
-# fmt: on
+FITTED = MappingProxyType(
+    {
+        "sculptor": _FITTED.replace(
+            inflow_time=0.7649,
+            eta=112.3,
+            nu=6.414e-11,
+            end_time=2.033,
+            start_age=13.5,
+            scales={
+                "ia": 3.32,
+                "Mg": 2.43,
+                "Si": 2.22,
+                "Ca": 1.66,
+                "Ti": 3.16,
+                "Si_ia": 0.158,
+                "Ca_ia": 0.818,
+                "Ti_ia": 0.32,
+            },
+        ),
+        "fornax": _FITTED.replace(
+            inflow_time=3.526,
+            eta=30.69,
+            nu=7.049e-10,
+            end_time=10.42,
+            start_age=13.5,
+            scales={
+                "ia": 1.87,
+                "Mg": 2.36,
+                "Si": 2.3,
+                "Ca": 2.26,
+                "Ti": 2.7,
+                "Si_ia": 0.0753,
+                "Ca_ia": 0.0856,
+                "Ti_ia": 0.106,
+            },
+        ),
+        "gse": _FITTED.replace(
+            inflow_time=1.13,
+            eta=13.79,
+            nu=5.753e-11,
+            end_time=4.015,
+            start_age=12.61,
+            scales={"ia": 1.03, "Mg": 1.5},
+        ),
+        "high-alpha-disc": _FITTED.replace(
+            inflow_time=0.9405,
+            eta=1.891,
+            nu=1.617e-9,
+            end_time=2.894,
+            start_age=10.43,
+            scales={"ia": 0.186, "Mg": 1.15},
+        ),
+    }
+)
+
 
 #: Every model that a TOML file or a command can name, beside those of the paper's grid.
 MODELS = MappingProxyType({**FIDUCIALS, "dwarf-as-printed": DWARF_AS_PRINTED, **FITTED})

@@ -8,6 +8,11 @@ from pychem.report.page import Figure, Page, Section
 from pychem.report.planning import figures as plot
 from pychem.studies.planning import GOAL, Plan
 
+FITTED = (
+    "A fitted model is held to real stars only in iron and the elements that have a factor on their yields, which "
+    "includes the survey's zero point. The other elements rest on published yields, which can miss by 0.5 dex."
+)
+
 
 def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
     method = (
@@ -18,10 +23,6 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
         f"Engine: {plan.engine}."
     )
     ranked = "One set of trials chose the order, and the chances come from another."
-    fitted = (
-        "Fitted models are held to real stars only in iron and the elements that have a factor on their yields, and "
-        "those factors include each survey's zero point. Other elements are predictions of the published yields."
-    )
     sections = [
         Section(
             "Stars and precision",
@@ -39,7 +40,6 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
             [
                 Figure("elements", f"With {_ranked_at(plan)}. {ranked}", partial(plot.element_ranking, plan)),
                 plan.elements.round(3),
-                *[fitted] * any(model.scales for model in plan.models.values()),
             ],
         ),
     ]
@@ -76,6 +76,7 @@ def findings(plan: Plan) -> list[str]:
         f"With {_ranked_at(plan)}, these elements do as well as any set tried: {', '.join(table['element'][:count])}. "
         f"In fresh trials they give a chance of {table['chance'][count - 1]:.0%}, and all {len(table)} give "
         f"{table['chance'].iloc[-1]:.0%}.",
+        *[FITTED] * any(model.scales for model in plan.models.values()),
     ]
 
 
