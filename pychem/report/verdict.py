@@ -25,7 +25,8 @@ _NUMBERS = {2: "Two", 3: "Three", 4: "Four"}
 _METHOD = (
     "The best one-zone history is held against mixtures of histories that share their yields. Each element's yield, "
     "its slope with [Fe/H] and its scatter are free, and so is a smooth selection in time and in [Fe/H]. Histories "
-    "count as separate only if their mixture is much likelier and stars are scarce between them. Ages are not used."
+    "count as separate only if their mixture is much likelier and stars are scarce between them. Where tracks "
+    "converge, the shares and the probabilities rest on the model more than on the stars. Ages are not used."
 )
 
 
@@ -80,7 +81,7 @@ def planes(found: HistoryVerdict) -> "matplotlib.figure.Figure":
     several, labels = found.verdict == "several", found.labels[1 : MOST_PLANES + 1]
     rows = _some_rows(found)
     stars, size = found.stars[rows], (5.0, 3.6) if len(labels) == 1 else (3.2, 3.0)
-    figure, axes = style.panels(1, len(labels), size=size, top=0.2)
+    figure, axes = style.panels(1, len(labels), size=size, top=0.2, gap=(0.95, 0))
     names = ["", *(f"History {k}" for k in range(1, len(found.shares) + 1))]
     iron = stars[found.labels[0]]
     for column, (ax, label) in enumerate(zip(axes[0], labels, strict=True), 1):

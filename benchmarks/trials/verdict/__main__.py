@@ -58,11 +58,11 @@ def several():
     cases = {
         "Fiducials, 50:50, 100 stars": (lambda rng: pair((50, 50), 0.05, rng), 40),
         "Fiducials, 90:10, 300 stars": (lambda rng: pair((270, 30), 0.05, rng), 40),
-        "Fiducials, 10:90, 300 stars": (lambda rng: pair((30, 270), 0.05, rng), 20),
-        "Fiducials, 50:50, 100 stars, only Fe, Mg, Si, Ca": (lambda rng: pair((50, 50), 0.05, rng, FEW), 20),
-        "Fiducials, 90:10, 300 stars, only Fe, Mg, Si, Ca": (lambda rng: pair((270, 30), 0.05, rng, FEW), 20),
-        "Two random histories": (partial(mocks.random_mixture, 2), 15),
-        "Three random histories": (partial(mocks.random_mixture, 3), 15),
+        "Fiducials, 10:90, 300 stars": (lambda rng: pair((30, 270), 0.05, rng), 10),
+        "Fiducials, 50:50, 100 stars, only Fe, Mg, Si, Ca": (lambda rng: pair((50, 50), 0.05, rng, FEW), 15),
+        "Fiducials, 90:10, 300 stars, only Fe, Mg, Si, Ca": (lambda rng: pair((270, 30), 0.05, rng, FEW), 15),
+        "Two random histories": (partial(mocks.random_mixture, 2), 10),
+        "Three random histories": (partial(mocks.random_mixture, 3), 10),
     }
     sure = []
     for name, (make, count) in cases.items():
@@ -87,7 +87,7 @@ def several():
         row(f"{span.left:g} to {span.right:g}", f"{len(part):,}", *(f"{mean:.1%}" for mean in part.mean()))
 
 
-def grid(count=25):
+def grid(count=20):
     purities = [f"Trees with P > {threshold}" for threshold in THRESHOLDS]
     header("Fiducial", "Error (dex)", "Mocks", *VERDICTS, *purities, f"several among those with P > {THRESHOLDS[0]}")
     names = list(gce.PAPER_GRID)

@@ -9,10 +9,9 @@ import numpy as np
 
 from pychem import gce, phylo
 from pychem.core.tasks import in_threads
-from pychem.inference.climbing import Climb
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import Observations, short_name
-from pychem.inference.search import MOST_STEPS, BestFit, best_fit
+from pychem.inference.search import BestFit, best_fit
 from pychem.inference.setups import Setup
 from pychem.inference.starts import histories_of, vector_of
 from pychem.populations.mixture import refined_groups
@@ -57,7 +56,7 @@ def larger_mixtures(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.rand
 
     The search starts from Ward's groups, refined, from the tree's branches and from the caller's partitions. A broad
     disc is often best fitted by cutting it in two, whatever lies beside it, so for two histories there is a second
-    answer: the peak nearest to Ward's groups.
+    answer: a history for each of Ward's groups.
     """
     data, setup, k = fit.likelihood.data, fit.likelihood.setup, fit.likelihood.k + 1
     iron, ratios = data.values[:, :1], _over_iron(data)
@@ -67,7 +66,7 @@ def larger_mixtures(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.rand
     likelihood, streams = Likelihood(data, setup, k), rng.spawn(2)
     searches = [partial(_search, likelihood, streams[0], fit, [groups, branches, *partitions], starts=2)]
     if k == 2 == groups.max() + 1:
-        searches.append(partial(_nearest_to, groups, likelihood, fit, streams[1]))
+        searches.append(partial(_as_known, groups, likelihood, fit, streams[1]))
     return sorted(in_threads(operator.call, searches), key=lambda each: -each.log_likelihood)
 
 
@@ -89,12 +88,10 @@ def misfit(fit: BestFit) -> str | None:
     return None
 
 
-def _nearest_to(groups: np.ndarray, mixture: Likelihood, single: BestFit, rng: np.random.Generator) -> BestFit:
-    """The groups are first fitted as if they were known, which carries the shared yields to where they need them."""
+def _as_known(groups: np.ndarray, mixture: Likelihood, single: BestFit, rng: np.random.Generator) -> BestFit:
+    """The mixture of the histories that these groups have, were they known to be right."""
     known = _search(Likelihood(mixture.data, mixture.setup, groups=groups), rng, near=single)
-    start = vector_of(mixture, histories_of(known.likelihood, known.values), known.shares)
-    climb = Climb(mixture, mixture.parameters.deviates(start[np.newaxis])[0].clip(-6, 6), TOLERANCE)
-    return BestFit(mixture, mixture.parameters.values(climb.advance(MOST_STEPS).deviates[np.newaxis])[0])
+    return BestFit(mixture, vector_of(mixture, histories_of(known.likelihood, known.values), known.shares))
 
 
 def _search(

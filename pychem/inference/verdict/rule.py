@@ -94,7 +94,7 @@ def count_histories(
         return HistoryVerdict("untested", str(why), stars, undivided)
 
     fits, parting = _search(data[fitted], data[counted], [each[fitted] for each in divisions], generator)
-    best = parting.mixture if parting else fits[0]
+    best = fits[0] if not parting else parting.mixture if parting.count > 1 else fits[1]
     if misfit := fitting.misfit(best):
         return HistoryVerdict("untested", f"No one-zone model describes them: {misfit}.", stars, undivided, fits, best)
     reason = _evidence(fits, parting)
@@ -118,8 +118,8 @@ def _search(
     if mixtures[0].log_likelihood - single.log_likelihood > needed:
         single = fitting.second_try(single, mixtures[0], rng)
     fits, partings = [single, mixtures[0]], []
-    while better := [each for each in mixtures if each.log_likelihood - fits[-2].log_likelihood > needed]:
-        partings += [_parted(each, single, counted, rng) for each in better]
+    while fits[-1].log_likelihood - fits[-2].log_likelihood > needed:
+        partings += [_parted(each, single, counted, rng) for each in mixtures]
         # A third is tried even if two do not part, since a broad disc may take up both and hide a small neighbour.
         if len(fits) == MOST_HISTORIES or (len(fits) > 2 and partings[-1].count < len(fits)):
             break
@@ -156,7 +156,7 @@ def _probabilities(parting: Parting, data: Observations) -> np.ndarray:
 
 
 def _evidence(fits: tuple[BestFit, ...], parting: Parting | None) -> str:
-    mixture = parting.mixture if parting else fits[1]
+    mixture = fits[parting.mixture.likelihood.k - 1 if parting else 1]
     gain, needed = mixture.log_likelihood - fits[0].log_likelihood, _needed_gain(len(mixture.likelihood.data))
     k = mixture.likelihood.k
     likelier = (
