@@ -18,6 +18,7 @@ def test_the_red_clump(command, shared, tmp_path):
     summary, groups = cluster(command, tmp_path, shared / "data/apogee/rc_dr14_27238.fits")
     assert np.round(summary["cumulative_variance"][1:3], 3).tolist() == [0.462, 0.531]
     assert groups["group"].value_counts().to_dict() == {1: 2340, 2: 24_898}
+    assert (summary["histories"]["verdict"], summary["histories"]["count"]) == ("several", 2)
     assert all(group["stable"] for group in summary["groups"])
     assert 0.9 < (groups["probability"] >= 0.9).mean() < 1
     assert summary["paper"]["gap_k"] == groups["paper_group"].max() == study.PAPER.gap_k
