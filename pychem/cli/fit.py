@@ -29,6 +29,9 @@ def fit(
     elements: options.Elements = None,
     no_ages: Annotated[bool, Option("--no-ages", help="Leave the stars' ages out.")] = False,
     samples: Annotated[int, Option(help="The effective samples wanted of every parameter.")] = 1000,
+    exact: Annotated[
+        bool, Option("--exact", help="Sample with every star of a large survey, which is slower.")
+    ] = False,
     format: options.Format = None,
     tables: options.Tables = options.TableFormats.csv,
     seed: options.Seed = 0,
@@ -41,12 +44,12 @@ def fit(
     from pychem.report.folder import ResultFolder
 
     chosen = inference.Setup.named(setup).with_parameters(**_changes(fix or [], free or []))
-    inputs = [*reading.inputs(files), *inputs_of(setup if Path(setup).is_file() else None)]
+    inputs: list[str | Path] = [*reading.inputs(files), *inputs_of(setup if Path(setup).is_file() else None)]
     folder = ResultFolder(output, "fit", report.FILES, inputs=inputs, format=format, tables=tables)
     with working():
         stars = reading.stars(files) if files else inference.mock_dwarf(rng=seed)
         result = inference.fit(
-            stars, chosen, k=k, by=by, elements=elements, ages=not no_ages, samples=samples, rng=seed
+            stars, chosen, k=k, by=by, elements=elements, ages=not no_ages, samples=samples, exact=exact, rng=seed
         )
         page = report.write(result, folder, seed)
     print(*report.findings(result), *result.stars.notes, f"Report: {page}", sep="\n")

@@ -35,6 +35,9 @@ def choose(
         raise InputError(f"The set-up {setup.name} is for [Fe/H] and one alpha element, not {', '.join(labels)}.")
 
     data = Observations.of(stars, labels, ages)
+    taken = {label.split("/")[0] for label in data.labels}
+    if doubles := [label for label in labels if label.split("/")[0] not in taken]:
+        stars = stars.noting(f"The fit takes one species of each element, and leaves out {', '.join(doubles)}.")
     if (inside := passing(data.measured, cuts_of(setup, data.labels))).sum() < len(stars):
         stars, data = stars.where(inside, "lying outside the stated selection"), data[inside]
     if (seen := ~np.isnan(data.values).all(axis=1)).sum() < len(stars):
@@ -43,8 +46,8 @@ def choose(
         raise InputError(f"A fit needs at least {FEWEST_STARS} stars with [Fe/H], and {stars.source} has {with_iron}.")
     if lacking := [label for label in data.labels if _lacks_errors(stars, label)]:
         stars = stars.noting(
-            f"Some or all of {', '.join(lacking)} have no error. They were given the median error where there is one; "
-            "the fitted scatter stands in for the rest."
+            f"Some or all of {', '.join(lacking)} have no error. They were given that column's median error or, "
+            "where it has none, the scatter alone."
         )
     if by is None:
         return stars, data, None, ()

@@ -102,7 +102,7 @@ class Curves:
     def model_of(self, row: np.ndarray) -> gce.Model:
         values = {name: float(row[index]) for name, index in self.at.items() if of_model(name)}
         if "end_age" in self.at:
-            values["start_age"] = values.get("end_time", self.model.end_time) + float(row[self.at["end_age"]])
+            values["start_age"] = values.get("end_time", self.model.value("end_time")) + float(row[self.at["end_age"]])
         return self.model.replace(**values)
 
     def _by_label(self, rows: np.ndarray, columns: dict[int, int]) -> np.ndarray:

@@ -18,7 +18,7 @@ from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.core.tasks import results_of
-from pychem.inference import predictive
+from pychem.inference import coreset, predictive
 from pychem.inference.choosing import choose
 from pychem.inference.estimates import all_values, estimates
 from pychem.inference.explaining import explain
@@ -62,6 +62,9 @@ class Fit(Tabular):
         The posterior predictive check.
     evaluations : int
         How often the sampler called the likelihood.
+    approximation : tuple or None
+        If weighted stars stood in for a large sample: how many, and the standard deviation over the posterior of their
+        log likelihood's difference from that of all the stars.
     verdict_seed : int
         The seed of ``histories``, which is worked out only when it is asked for.
 
@@ -81,6 +84,7 @@ class Fit(Tabular):
     converged: bool
     check: predictive.Check
     evaluations: int
+    approximation: tuple[int, float] | None
     verdict_seed: int
 
     def __repr__(self) -> str:
@@ -148,6 +152,7 @@ def fit(
     ages: bool = True,
     fix: Mapping[str, float | Prior | str] | None = None,
     samples: int = 1000,
+    exact: bool = False,
     rng: Seed = None,
 ) -> Fit:
     """Find the posterior of the one-zone history, or histories, that made these stars.
@@ -174,6 +179,8 @@ def fit(
         Changes to the set-up's parameters, as for `Setup.with_parameters`.
     samples : int
         The effective samples wanted of every parameter. Under 400 is a quick look, which may not count as converged.
+    exact : bool
+        Sample with every star, even where there are over 5,000 and some weighted ones could stand in for them.
     rng : int or numpy.random.Generator, optional
         The seed. The result does not depend on the number of threads.
 
@@ -202,15 +209,30 @@ def fit(
     with threadpool_limits(1):  # The matrices are small, and BLAS rounds differently on more threads.
         with progress.step("Searching for the best fit", 1, "search"):
             found = peaks(likelihood, _parted(likelihood, generator), (), STARTS, 0.01, generator, PEAKS)
-        chains = sample(likelihood, found, wanted, generator)
+        few = coreset.Coreset(likelihood, found, generator) if not exact and coreset.is_worthwhile(likelihood) else None
+        while True:
+            chains = sample(likelihood, found, wanted, generator, few)
+            flat = likelihood.parameters.values(chains.deviates.reshape(-1, len(likelihood.names)))
+            approximation = few and (len(few.weights), few.error(flat))
+            if not approximation or approximation[1] <= coreset.WORST_ERROR:
+                break
+            few = None
         best = BestFit(likelihood, likelihood.parameters.values(chains.peak[np.newaxis])[0])
-        flat = likelihood.parameters.values(chains.deviates.reshape(-1, len(likelihood.names)))
         check = predictive.check(best, generator, flat)
     draws = flat.reshape(chains.deviates.shape)
     table = estimates(likelihood, draws, best.values, names)
     converged = table["r_hat"].max() < WORST_R_HAT and table["ess"].min() >= FEWEST_SAMPLES
     return Fit(
-        stars, best, names, draws, table, bool(converged), check, chains.evaluations, int(generator.integers(2**32))
+        stars,
+        best,
+        names,
+        draws,
+        table,
+        bool(converged),
+        check,
+        chains.evaluations,
+        approximation,
+        int(generator.integers(2**32)),
     )
 
 

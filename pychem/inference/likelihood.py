@@ -234,7 +234,9 @@ class Likelihood:
         #: The work for one vector. A model costs about as much as 300,000 terms.
         self.terms = len(data) * self.curves.n_nodes * (len(self.labels) + 6) * (self.k if groups is None else 1)
         self.terms += 300_000 * self.k
-        self.members = [slice(None)] if groups is None else [np.flatnonzero(groups == k) for k in range(self.k)]
+        self.members: list[slice | np.ndarray] = [slice(None)]
+        if groups is not None:
+            self.members = [np.flatnonzero(groups == k) for k in range(self.k)]
         options = (self.extent, self.setup.degrees, self.setup.error_floor, self.cuts)
         self.densities = [Densities(data[rows], *options) for rows in self.members]
         self.as_outlier = np.empty(len(data))

@@ -130,7 +130,7 @@ class Observations(Tabular):
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each star, with each value and its error in dex."""
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for label, value, error, limit in zip(self.labels, self.values.T, self.errors.T, self.limits.T, strict=True):
             columns |= {label: value, f"e_{label}": np.where(np.isnan(value), np.nan, error)}
             columns |= {f"l_{label}": np.where(limit, "<", "")} if limit.any() else {}

@@ -138,7 +138,7 @@ def _from_type_ia(model: gce.Model, elements: tuple[str, ...]) -> list[str]:
     """The elements of which Type Ia supernovae make enough for the stars to show it."""
     if not elements:
         return []
-    without, full = gce.Batch(model, ["scale_ia"], elements, points=1)([[1e-6], [1]]).abundances[:, 0]
+    without, full = gce.Batch(model, ["scale_ia"], elements, points=1)([[1e-6], [1.0]]).abundances[:, 0]
     return [name for name, gain in zip(elements, full - without, strict=True) if gain > LEAST_FROM_IA]
 
 

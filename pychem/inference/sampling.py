@@ -1,13 +1,13 @@
 """Sampling the posterior with emcee, whose proposals start from the peaks that the search found and then learn."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from pychem.core import progress
 from pychem.inference.bending import Bend, Density
-from pychem.inference.climbing import Climb, log_posterior
+from pychem.inference.climbing import Climb
+from pychem.inference.coreset import Coreset
 from pychem.inference.diagnostics import effective_size, r_hat
 from pychem.inference.laplace import first_guess
 from pychem.inference.likelihood import Likelihood
@@ -21,7 +21,7 @@ CHAINS = 16
 #: The most draws of a chain that are kept. Longer chains are thinned.
 MOST_DRAWS = 2000
 #: Sampling gives up after this many evaluations for each effective sample wanted, or this many terms in all.
-MOST_TRIES, MOST_TERMS = 300, 1e13
+MOST_TRIES, MOST_TERMS = 300, 3e12
 TERMS_A_SECOND = 1e10
 
 
@@ -33,16 +33,22 @@ class Chains(NamedTuple):
     evaluations: int
 
 
-def sample(likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.random.Generator) -> Chains:
+def sample(
+    likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.random.Generator, coreset: Coreset | None
+) -> Chains:
     """Run in rounds, each with proposals fitted to those before, until every parameter has ``wanted`` effective
-    samples. The first third is left out."""
+    samples. The first third is left out. A ``coreset`` takes the likelihood's place."""
     import emcee
 
-    warp, size = Warp(peaks[0], partial(log_posterior, likelihood)), len(likelihood.names)
+    def log_posterior(deviates: np.ndarray) -> np.ndarray:
+        return (coreset or likelihood)(likelihood.parameters.values(deviates)) - 0.5 * (deviates**2).sum(axis=1)
+
+    warp, size = Warp(peaks[0], log_posterior), len(likelihood.names)
+    terms = coreset.part.terms if coreset else likelihood.terms
 
     def density(points: np.ndarray) -> np.ndarray:
         deviates, slopes = warp(points)
-        return log_posterior(likelihood, deviates) + np.log(slopes).sum(axis=1)
+        return log_posterior(deviates) + np.log(slopes).sum(axis=1)
 
     leaders = np.flatnonzero([not is_minor(name) or name.endswith("_ia") for _, name in likelihood.parameters.keys])
     mixture, bend, bending = first_guess(density, warp, peaks, leaders)
@@ -50,8 +56,8 @@ def sample(likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.rand
     sampler = emcee.EnsembleSampler(CHAINS, size, density, vectorize=True, moves=emcee.moves.MHMove(move))
     sampler.random_state = np.random.RandomState(rng.integers(2**32)).get_state()
     state = emcee.State(_first_points(density, mixture, bend, rng))
-    most = int(max(min(MOST_TRIES * wanted, MOST_TERMS / likelihood.terms), 3000)) // CHAINS
-    progress.expect(10 * wanted * likelihood.terms / TERMS_A_SECOND, "Fewer --samples or --elements would shorten it.")
+    most = int(max(min(MOST_TRIES * wanted, MOST_TERMS / terms), 30 * wanted)) // CHAINS
+    progress.expect(25 * wanted * terms / TERMS_A_SECOND, "Fewer --samples or --elements would shorten it.")
     steps, shown = 50, 0
     with progress.step("Sampling", wanted, "effective samples"):
         while True:
@@ -72,7 +78,9 @@ def sample(likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.rand
             steps = int(min(done * np.clip(1.05 * wanted / reached - 1, 0.15, 0.6), most - done)) + 1
     visited, slopes = warp(sampler.get_chain(flat=True))
     peak, heights = peaks[0], sampler.get_log_prob(flat=True) - np.log(slopes).sum(axis=1)
-    if heights.max() > peak.height:  # The chains found a higher peak than the search did.
+    if (
+        heights.max() > log_posterior(peak.deviates[np.newaxis])[0]
+    ):  # The chains found a higher peak than the search did.
         peak = Climb(likelihood, visited[heights.argmax()], peak.tolerance).advance(MOST_STEPS)
     return Chains(warp(kept)[0], peak.deviates, done * CHAINS)
 

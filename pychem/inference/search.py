@@ -260,8 +260,8 @@ def _starts(
         partitions = [likelihood.groups]
     else:
         residuals = BestFit(one, pool[0]).residuals / np.hypot(one.extent.error, near.scatter).clip(0.01)
-        own = starting.own_partitions(one.data.values[:, 0], residuals, k)[: starts - 1]
-        partitions = [*(_largest_parts(each, k) for each in partitions), *own]
+        partitions = [_largest_parts(each, k) for each in partitions]
+        partitions += starting.own_partitions(one.data.values[:, 0], residuals, k)[: starts - 1]
     choices = [
         (starting.best_for_parts(densities, each, k), np.bincount(each + 1, minlength=k + 1)[1:] + 1.0)
         for each in partitions

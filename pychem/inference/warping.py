@@ -24,7 +24,7 @@ class Warp:
     def __init__(self, peak: Climb, density: Callable[[np.ndarray], np.ndarray]) -> None:
         widths = peak.information.diagonal() ** -0.5
         quantiles = peak.deviates + np.outer(KNOTS, widths)
-        for k in np.flatnonzero(widths**2 > INDEPENDENT * np.linalg.inv(peak.information).diagonal()):
+        for k in np.flatnonzero(widths**2 > INDEPENDENT * np.linalg.inv(peak.information).diagonal()).tolist():
             quantiles[:, k] = _scanned(peak.deviates, k, widths[k], density)
         self._slopes = np.gradient(quantiles, SPACING, axis=0).clip(1e-3 * widths)
         rises = np.vstack([0 * widths, SPACING * (self._slopes[1:] + self._slopes[:-1]) / 2]).cumsum(axis=0)

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
+from pychem import inference
+from pychem.inference import coreset
 from pychem.inference.bending import learnt_bend, measured_bend
 from pychem.inference.diagnostics import effective_size, r_hat
 from pychem.inference.proposals import Mixture
+from pychem.inference.search import peaks
 
 
 def test_the_effective_size_of_an_autoregression():
@@ -49,3 +52,13 @@ def test_a_parabola_is_straightened_and_restored():
     ):
         assert bend.straighten(points)[:, 0].std() == pytest.approx(0.1, rel=0.1)
         np.testing.assert_allclose(bend.restore(bend.straighten(points)), points, atol=1e-9)
+
+
+def test_a_coreset_follows_the_likelihood_where_a_random_part_does_not(monkeypatch):
+    monkeypatch.setattr(coreset, "STARS", 400)
+    rng, whole = np.random.default_rng(0), inference.Likelihood(inference.mock_dwarf(4000, rng=0), "default")
+    found = peaks(whole, None, (), 1, 0.1, rng)
+    draws = rng.multivariate_normal(found[0].deviates, np.linalg.inv(found[0].information) / 2, coreset.CHECKS)
+    values = whole.parameters.values(draws)
+    assert coreset.Coreset(whole, found, rng).error(values) < 0.3
+    assert (10 * whole.on(whole.data[:400])(values) - whole(values)).std() > 3

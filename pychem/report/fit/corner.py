@@ -80,7 +80,7 @@ def _contours(ax: Any, x: np.ndarray, y: np.ndarray, colour: str) -> None:
     slope = np.cov(x, y)[0, 1] / (x.var() + 1e-300)
     if found := density.smoothed(x, y - slope * x, cells=48):
         for share, width in ((0.95, 0.7), (0.68, 1.4)):
-            across, up = density.enclosing(*found[0], found[1], share).T
+            across, up = density.enclosing(found[0][0], found[0][1], found[1], share).T
             ax.plot(across, up + slope * across, color=colour, linewidth=width)
 
 

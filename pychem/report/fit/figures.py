@@ -43,8 +43,9 @@ def tracks(fit: Fit) -> Figure:
             ax.plot(*lines[0, history][:, [0, label]].T, color=style.INK, linewidth=1.3, zorder=4)
         known = ~np.isnan(y)
         errors = np.median(data.errors[known], axis=0) if known.any() else np.zeros(len(data.labels))
-        corner = [low + 0.12 * (high - low) for low, high in (ax.get_xlim(), ax.get_ylim())]
         up = errors[label] * (np.log(10) * np.nanmedian(y) if data.labels[label] == AGE else 1)
+        limits = zip((ax.get_xlim(), ax.get_ylim()), (errors[0], up), strict=True)
+        corner = [low + 0.05 * (high - low) + error for (low, high), error in limits]
         ax.errorbar(*corner, xerr=errors[0], yerr=up, color=style.INK, linewidth=0.8)
     if likelihood.k > 1:
         planes.legend(figure, *axes[0].get_legend_handles_labels(), loc="upper center", ncols=min(likelihood.k, 6))

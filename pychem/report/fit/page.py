@@ -32,7 +32,7 @@ def write(fit: Fit, folder: ResultFolder, seed: int | None = None) -> Path:
         "effective_samples": fit.parameters["ess"].min(),
         "r_hat": fit.parameters["r_hat"].max(),
         "evaluations": fit.evaluations,
-        "approximation": None,
+        "approximation": wording.approximation(fit),
         "log_likelihood": fit.best.log_likelihood,
         "predictive_check": {"passed": fit.check.passed, "failures": fit.check.failures},
         "cautions": wording.cautions(fit),

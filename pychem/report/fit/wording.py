@@ -31,6 +31,7 @@ def findings(fit: Fit) -> list[str]:
         *results,
         anchor(fit),
         *_assurances(fit),
+        *filter(None, [approximation(fit)]),
         sample.sentence(fit.stars, tuple(label for label in labels if label.startswith("["))),
     ]
 
@@ -92,6 +93,15 @@ def anchor(fit: Fit) -> str:
     return f"{held}: yields twice as high would fit alike, with about twice 1 + eta and half of nu.{clock}"
 
 
+def approximation(fit: Fit) -> str | None:
+    if not fit.approximation:
+        return None
+    return (
+        "Sampling used a coreset: {:,} stars, weighted to match the likelihood of all. Over the posterior their log "
+        "likelihoods differ by {:.2f} (standard deviation). --exact uses every star."
+    ).format(*fit.approximation)
+
+
 def interval(median: float, low: float, high: float) -> str:
     """With the digits that the errors warrant, such as "1.01 (0.89 to 1.15)"."""
     power = math.floor(math.log10(abs(median))) if 0 < abs(median) < 0.01 or abs(median) >= 1e4 else 0
@@ -114,7 +124,7 @@ def method(fit: Fit) -> str:
         f"The errors {errors}. "
         + (f"The stated selection is {cuts}. " if cuts else "No cut on the measured values is allowed for. ")
         + (f"Fixed: {', '.join(f'{name} = {value:g}' for name, value in fixed.items())}. " if fixed else "")
-        + f"emcee ran {CHAINS} chains on all the stars, for {fit.evaluations:,} evaluations of the likelihood."
+        + f"emcee ran {CHAINS} chains, for {fit.evaluations:,} evaluations of the likelihood."
     )
 
 
@@ -122,7 +132,7 @@ def _assurances(fit: Fit) -> list[str]:
     said = [f"The fit has converged ({_diagnostics(fit)})."] if fit.converged else []
     if not len(fit.check.table):
         return [*said, "There are too few stars for a posterior predictive check."]
-    return said + [f"The model passes all {len(fit.check.table)} posterior predictive tests."] * fit.check.passed
+    return said + ["The model passes the posterior predictive check."] * fit.check.passed
 
 
 def _diagnostics(fit: Fit) -> str:
