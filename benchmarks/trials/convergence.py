@@ -23,12 +23,13 @@ def converged(model, splits=5):
         return np.log10(run.ratios[0, steps.edges.searchsorted(TIME - 1e-9) - 1])
 
 
-def errors(model, truth, scheme):
+def errors(model, truth, scheme, n_elements=None):
     """The worst from 0.3 and from 1 Gyr on, but for elements that the stars destroy altogether."""
     try:
-        found = gce.evolve(model, elements=ELEMENTS, scheme=scheme).abundances
+        found = gce.evolve(model, elements=ELEMENTS[:n_elements], scheme=scheme).abundances
     except InputError:
         return np.nan, np.nan
+    truth = truth[:, :n_elements]
     kept = np.isfinite(truth).all(axis=0)
     error = np.abs(found[:, kept] - truth[:, kept])
     return error[TIME > 0.29].max(), error[TIME > 0.99].max()
@@ -54,6 +55,26 @@ def schemes():
     print("\nLeft out, since the gas loses all of it:", ", ".join(sorted(gone)))
 
 
+def random_models(count=150):
+    """Each with and without the neutron-capture elements, which change how the steps are chosen."""
+    rng, found = np.random.default_rng(12), []
+    for _ in range(count):
+        nu, eta, inflow_time = np.exp(rng.uniform(*np.log([(2e-10, 0.3, 0.05), (2e-8, 100, 6)])))
+        model = gce.MW_FID.replace(nu=nu, eta=eta, inflow_time=inflow_time, gas_mass=rng.choice([0, 2e10, 2e11]))
+        truth = converged(model, 5 if nu * (1 + eta) > 6e-8 else 3)
+        found.append(np.max([errors(model, truth, "converged", each) for each in (17, 19)], axis=0))
+        if (found[-1] > [0.02, 0.005]).any():
+            with np.errstate(invalid="ignore"):
+                error = np.abs(gce.evolve(model, elements=ELEMENTS).abundances - truth)[TIME > 0.99]
+            worst = {
+                ELEMENTS[k]: f"{error[:, k].max():.4f} at {TIME[33 + error[:, k].argmax()]:.1f} Gyr"
+                for k in np.flatnonzero(np.isfinite(truth).all(axis=0) & (error.max(axis=0) > 0.005))
+            }
+            print(f"nu {nu:.2g}, eta {eta:.3g}, inflow_time {inflow_time:.2g}, gas {model.gas_mass:g}:", worst)
+    missed = (np.array(found) > [0.02, 0.005]).any(axis=1).sum()
+    print(f"\n{count} random models: worst {np.max(found, axis=0).round(4)}; {missed} miss 0.02 or 0.005 dex.")
+
+
 def batches():
     ranges = {"nu": (2e-11, 5e-9), "eta": (0.3, 50), "inflow_time": (0.2, 20), "end_time": (1, 13.2)}
     values = np.exp(np.random.default_rng(0).uniform(*np.log(list(ranges.values())).T, (300, len(ranges))))
@@ -72,4 +93,5 @@ def batches():
 
 if __name__ == "__main__":
     schemes()
+    random_models()
     batches()

@@ -83,7 +83,6 @@ FITTED = MappingProxyType(
     }
 )
 
-
 #: Every model that a TOML file or a command can name, beside those of the paper's grid.
 MODELS = MappingProxyType({**FIDUCIALS, "dwarf-as-printed": DWARF_AS_PRINTED, **FITTED})
 

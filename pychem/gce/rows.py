@@ -18,12 +18,14 @@ from pychem.gce.zone import Zone, tables_of
 LONGEST_STEP = 0.032
 #: Steps are halved no further once there are this many, or they are this short in Gyr.
 MOST_STEPS, SHORTEST_STEP = 6400, 0.002
-#: The shares of the gas used in a step below which a model is converged: always, and if its track is smooth.
-SLOW, BRISK = 0.25, 0.5
-#: The s-process turns sharply with metallicity, which a step that forms this share of all stars does not resolve.
-BURST = 0.04
+#: A step that uses more than this share of the gas that it leaves is too long.
+BRISK = 0.6
+#: With less than this share of its greatest mass of gas, a galaxy's abundances follow its dying stars'.
+STARVED = 0.003
+#: The share of all stars that one step may form: with s-process elements, which turn sharply with Z, and without.
+S_PROCESS_BURST, BURST = 0.04, 0.07
 #: From each time in Gyr on, the change in dex, between one halving and the next, at which halving stops.
-TOLERANCES = {0.3: 0.012, 1.0: 0.003}
+TOLERANCES = {0.3: 0.008, 1.0: 0.002}
 
 
 class Rows:
@@ -40,19 +42,15 @@ class Rows:
     def fill(self, model: Model, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray) -> Tables:
         """Fill ``ledger``, and ``out`` with the abundances over the Sun's.
 
-        A galaxy that uses its gas within a few steps follows every kink in what its stars return. Its steps are halved
-        until that changes little.
+        A galaxy that uses its gas within a few steps, or runs out of it, follows every kink in what its stars return.
+        Its steps are halved until that changes little.
         """
         if self.stepwise or generator:
             return self._once(model, 0, generator, ledger, out)
         splits = max(math.ceil(math.log2(self.dt / LONGEST_STEP)), 0)
         tables = self._once(model, splits, None, ledger, out)
-        used = float(((ledger[FORMED] + ledger[EXPELLED]) / (ledger[GAS_LEFT] + 1e-250)).max()) / 2**splits
-        burst = self._has_s_process and ledger[FORMED].max() > BURST * 2**splits * ledger[FORMED].sum()
-        if used <= SLOW and not burst:
-            return tables
-        with np.errstate(all="ignore"):  # An element may be absent, and NaN passes no test.
-            if used <= BRISK and not burst and self._is_smooth(out):
+        with np.errstate(all="ignore"):  # An element or the gas may be absent, and NaN passes no test.
+            if self._is_surely_converged(ledger, out, 2**splits):
                 return tables
             while len(self.time) << splits < MOST_STEPS and self.dt / 2**splits > SHORTEST_STEP:
                 coarser, splits = out.copy(), splits + 1
@@ -61,9 +59,19 @@ class Rows:
                     break
         return tables
 
-    def _is_smooth(self, out: np.ndarray) -> bool:
-        """A step errs by a fraction of the second difference of the track's logarithm."""
-        return not (np.abs(out[:-2] * out[2:] / out[1:-1] ** 2 - 1) > 4 * self._allowed[1:-1]).any()
+    def _is_surely_converged(self, ledger: np.ndarray, out: np.ndarray, steps_a_row: int) -> bool:
+        """Without a second run. benchmarks/trials/convergence.py tries these rules on random models."""
+        formed, gas = ledger[FORMED], ledger[GAS_LEFT]
+        used = np.fmax.reduce((formed + ledger[EXPELLED]) / gas) / steps_a_row
+        burst = formed.max() / formed.sum() / steps_a_row
+        if used > BRISK or (self._has_s_process and burst > S_PROCESS_BURST):
+            return False
+        if gas.min() > STARVED * gas.max():
+            return True
+        # A step errs by a fraction of the second difference of the track's logarithm.
+        return not (
+            burst > BURST or (np.abs(out[:-2] * out[2:] / out[1:-1] ** 2 - 1) > 2.2 * self._allowed[1:-1]).any()
+        )
 
     def _once(
         self, model: Model, splits: int, generator: np.random.Generator | None, ledger: np.ndarray, out: np.ndarray

@@ -100,5 +100,5 @@ class Steps:
 def steps_for(dt: float, rows: int, splits: int, graded: bool, stepwise: bool) -> Steps:
     """Steps for a track of ``rows`` of ``dt`` Gyr, each halved ``splits`` times. Models share the one object."""
     return Steps(
-        dt / 2**splits, rows << splits, (3 + (splits > 0)) * graded, 32 << splits, stepwise, graded and splits < 2
+        dt / 2**splits, rows << splits, (3 + (splits > 0)) * graded, 32 << splits, stepwise, graded and splits < 3
     )

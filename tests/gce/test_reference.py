@@ -124,3 +124,11 @@ def test_a_long_step_is_only_a_sparser_track():
     sparse, usual = (gce.evolve(gce.MW_FID, dt=dt, elements=ELEMENTS) for dt in (0.6, 0.03))
     np.testing.assert_allclose(sparse.abundances, usual.abundances[19::20], atol=0.001)
     np.testing.assert_allclose(sparse.sfr, usual.sfr.reshape(20, 20).mean(axis=1), rtol=1e-3)
+
+
+def test_a_galaxy_that_runs_out_of_gas_gets_shorter_steps():
+    """With the usual ones, its carbon is 0.01 dex off after 8 Gyr."""
+    model, steps = gce.Model(gas_mass=0, eta=20, nu=2.7e-10).replace(inflow_time=0.4), Steps(0.03 / 8, 3200, 5, 256)
+    track = gce.evolve(model, elements="C")
+    finer = tuned(model, steps, ("C",))[steps.edges.searchsorted(track.time - 1e-9) - 1]
+    np.testing.assert_allclose(track.abundances[33:], finer[33:], atol=0.005)
