@@ -6,4 +6,4 @@ Import the part you need, as in ``from pychem import gce, phylo, stats``.
 from pychem.core.errors import InputError
 
 __all__ = ["InputError", "__version__"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
