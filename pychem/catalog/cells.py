@@ -78,6 +78,14 @@ def limits(column: pd.Series) -> np.ndarray:
     return lower - upper
 
 
+def are_limit_marks(column: pd.Series) -> bool:
+    """Whether the column holds < or >, and no numbers."""
+    if column.dtype.kind in "iufb" or column.head(50).nunique() > 5:
+        return False
+    marks = {str(each).strip() for each in column.dropna().unique()[:20]}
+    return bool(marks & {*_UPPER, *_LOWER}) and not any(map(is_number, marks))
+
+
 def bits(column: pd.Series) -> np.ndarray:
     """A flag as integers, with 0 for a blank. The words true and yes are 1, and other text is 0."""
     if column.dtype.kind in "iub":

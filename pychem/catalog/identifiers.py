@@ -13,12 +13,12 @@ _BY_PREFERENCE = [
     for pattern in (
         r"(apogee|sobject|star|obj|object|target)[_ ]?(id|name)?|id|name|cname|identifier|designation",
         r"(\w*_)?source_?id|source|sdss_id|.*preferred.*name|index",
-        r"_?(kic|tic|epic|hip|hd|t?2?mass_id|2mass|corot|galah|gaia|gaia[_ ]?e?dr\d)"
+        r"_?(kic|tic|epic|hip|hd|t?2?mass_id|2mass|corot|galah|gaia|gaia[_ ]?e?dr\d|num|(spec)?objid|obsid)"
         r"|(?!field|location|plate|fib|alt|program|survey|file|cluster|galaxy).*(name|[_ ]id|identifier)",
     )
 ]
 #: The column that names the species, in a table with a row for each star and species.
-SPECIES_COLUMN = re.compile(r"ion|species|specie|spec|elem|element|el|x|atom", re.IGNORECASE)
+SPECIES_COLUMN = re.compile(r"ion|stage|species|specie|spec|elem|element|el|x|atom", re.IGNORECASE)
 #: What tables put where a star has no identifier.
 NO_ID = ("", "-", "--", "---", "...", "*", "-1", "-99", "-999", "-9999", "nan", "NaN", "null", "NULL", "None")
 

@@ -13,6 +13,7 @@ from pychem.catalog.identifiers import as_key, id_rank
 from pychem.catalog.meaning import ages, long_tables, measurements, names, parameters, positions
 from pychem.catalog.meaning.columns import Columns, fits
 from pychem.catalog.meaning.declared import declare, matching
+from pychem.catalog.meaning.neighbours import unnamed_role
 from pychem.catalog.meaning.spellings import EACH, parse_columns
 from pychem.catalog.stars import Catalog
 
@@ -48,7 +49,8 @@ class Choices:
             for name in all_names
             if name not in meanings or meanings[name].quantity != "ignore"
             if name in meanings or name in spelt or name.lower() in survey.needed or ages.AGE.search(name)
-            or measurements.looks_like_abundance(name) or any(fits(each, name) for each in patterns)
+            or measurements.looks_like_abundance(name) or unnamed_role(name)
+            or any(fits(each, name) for each in patterns)
             or (not has_id and (id_rank(name) is not None or name == all_names[0]))
             or any(matching([name], f"*{each}*") for each in self.declared)
         ]  # fmt: skip
@@ -104,6 +106,9 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
         unread=(sheet.unread,) if sheet.unread else (),
     )
     taken_for = [f"The table was taken for {survey.name}, whose flags apply."] if survey.name and measured else []
+    advice = [rule.column for rule in survey.advised_against]
+    if taken_for and advice and not any(matching(stars.table, name) for name in advice):
+        taken_for.append(f"It has no column {advice[0]}, so the stars that the survey advises against are not known.")
     if id_column and (nameless := stars.table[id_column].isna().sum()):
         columns.notes.append(f"Rows without a {id_column}, which are named by their row number: {nameless:,}.")
     return stars.noting(*taken_for, *_repeats(stars), *columns.notes, *_account(unused))

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import zip_longest
 
 import pandas as pd
 
@@ -39,7 +40,10 @@ def read_delimited(lines: list[str], request: Request, separator: str | None = N
     header, units = (opening[at], []) if at >= 0 else _commented_header(above, separator, len(opening[0]), request)
     if at >= 0 and rows[at][1][0] == '"' and {len(row) for row in opening[at + 1 :]} == {len(header) + 1}:
         header = ["", *header]  # R does not name the column of row names.
-    names, first = unique_names(name or f"column{k}" for k, name in enumerate(header, 1)), at + 1
+    first = at + 1
+    if at >= 0 and first < len(opening) and _continues(header, opening, first):
+        header, first = [" ".join(pair).strip() for pair in zip_longest(header, opening[first], fillvalue="")], at + 2
+    names = unique_names(name or f"column{k}" for k, name in enumerate(header, 1))
     while first < len(opening) and (_is_rule(opening[first]) or _is_units(opening, first)):
         units = units if _is_rule(opening[first]) else opening[first]
         first += 1
@@ -180,6 +184,14 @@ def _is_units(opening: list[list[str]], at: int) -> bool:
         or (bracketed and not re.search(r"\(\d*\.\d", "".join(opening[at])))
         or all(map(_UNIT.fullmatch, opening[at]))
     )
+
+
+def _continues(header: list[str], opening: list[list[str]], at: int) -> bool:
+    """Whether this is a header's second row, as in NLTE under [Mg/Fe]."""
+    row = opening[at]
+    has_words = any(cell not in _NULLS and re.search("[A-Za-z]", cell) for cell in row)
+    is_beneath = len(row) <= len(header) and bool(header[0]) and not row[0]
+    return is_beneath and has_words and not _count_numbers(row) and not _is_units(opening, at)
 
 
 def _is_row(comment: str, separator: str, width: int) -> bool:

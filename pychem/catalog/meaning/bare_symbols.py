@@ -46,7 +46,7 @@ def settle(
         if each.species in known:
             if each.species not in BANDS:
                 columns.leave_out(each.column, "the table also has it as a ratio")
-        elif over := _as_described(columns, each):
+        elif over := as_described(columns, each):
             meant[each] = over
         else:
             bare.append(each)
@@ -102,7 +102,7 @@ def _is_plausible(element: str, middle: float, over: str, iron: float, n_sure: i
     return n_sure > 1 and (-5 < ratio < 1 if np.isnan(iron) else abs(ratio - iron) < 2.5)
 
 
-def _as_described(columns: Columns, each: Spelling) -> str | None:
+def as_described(columns: Columns, each: Spelling) -> str | None:
     """Published tables explain each column, and the explanation may name the ratio."""
     description = columns.sheet.descriptions.get(each.column, "")
     ratios = [parse_value(text) for text in re.findall(r"\[[^\[\]]+/[^\[\]]+\]", description)]

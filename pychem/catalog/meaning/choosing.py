@@ -16,6 +16,7 @@ from pychem.core.errors import InputError
 #: Versions that only say which point of a distribution is quoted.
 CENTRAL = ("50", "p50", "median", "med", "mean")
 _OTHER_UNITS = re.compile(r"mag|km|k?pc|deg|K$|mas|arc|solM|solR")
+_TOO_HIGH = "its values are too high for a ratio; if they are absolute, say so as in --column 'NAME=A(Mg)'"
 
 
 def choose_values(
@@ -25,6 +26,7 @@ def choose_values(
     values = [each for each in spellings if each.role == "value" and each.species != EACH]
     middles = {each: middle for each in values if (middle := _middle(columns, each)) is not None}
     meant = {each: each.over for each in middles if each.over and _is_as_named(columns, each, middles)}
+    meant = _without_hidden_absolutes(columns, meant, middles)
     if differential := [each for each in meant if each.over == DIFFERENTIAL]:
         over = "Fe" if relative_to == "Fe" else "H"
         meant |= {each: "H" if element_of(each.species) == "Fe" else over for each in differential}
@@ -45,6 +47,9 @@ def _middle(columns: Columns, each: Spelling) -> float | None:
     column, is_declared = columns.table[each.column], each.preference < 0
     if not is_declared and _OTHER_UNITS.match(columns.sheet.units.get(each.column, "")):
         columns.used.add(each.column)
+        return None
+    if not is_declared and re.match(r"%|0\.0|10?[e^]?-", unit := columns.sheet.units.get(each.column, "")):
+        columns.leave_out(each.column, f"its unit is {unit}, not dex")
         return None
     is_plain = each.over not in (BARE, DIFFERENTIAL) and not each.version
     if not is_declared and not cells.is_numeric(column):
@@ -76,8 +81,7 @@ def _is_as_named(columns: Columns, each: Spelling, middles: dict[Spelling, float
     if each.preference < 0:
         return True
     if each.over != ABSOLUTE and middles[each] > 4.5:
-        reason = "its values are too high for a ratio; if they are absolute, say so as in --column 'NAME=A(Mg)'"
-        columns.leave_out(each.column, reason)
+        columns.leave_out(each.column, _TOO_HIGH)
         return False
     if each.over == ABSOLUTE and each.species in bare_symbols.BANDS - {"N"} and each.column[0] in "aA":
         # A(V) is an extinction, unless it fits among the absolute abundances of other metals.
@@ -90,6 +94,22 @@ def _is_as_named(columns: Columns, each: Spelling, middles: dict[Spelling, float
             )
             return False
     return True
+
+
+def _without_hidden_absolutes(
+    columns: Columns, meant: dict[Spelling, str], middles: dict[Spelling, float]
+) -> dict[Spelling, str]:
+    """Where Mg_H is 7.5, a Ba_H of 2.1 is absolute too, although it could pass for a ratio."""
+    metals = [each for each in middles if each.over == "H" and each.species[:2] not in ("Fe", "M")]
+    high = [middles[each] > 4.5 for each in metals if solar_scale().get(element_of(each.species), 0) > 6]
+    result = dict(meant)
+    for each in (each for each in metals if each in meant and each.preference >= 0):
+        if "[" not in each.column and bare_symbols.as_described(columns, each) == ABSOLUTE:
+            result[each] = ABSOLUTE
+        elif sum(high) > len(high) / 2:
+            columns.leave_out(each.column, _TOO_HIGH)
+            del result[each]
+    return result
 
 
 def _one_version(

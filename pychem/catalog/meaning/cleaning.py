@@ -20,7 +20,7 @@ SENTINEL = 9.0
 
 
 def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling], keep_flagged: bool) -> Measured:
-    table, companions = columns.table, _companions(own, spellings)
+    table, companions = columns.table, [_as_explained(columns, each) for each in _companions(own, spellings)]
     value = cells.numbers(table[own.column], with_limits=True)
     sentinel = (value <= -SENTINEL) | (value >= (9.9 if over == ABSOLUTE else SENTINEL))
     for each in (each for each in companions if each.role == "count" and table[each.column].dtype.kind in "iuf"):
@@ -88,6 +88,16 @@ def _companions(own: Spelling, spellings: list[Spelling]) -> list[Companion]:
         distance += 3 * (each.species != own.species) + (each.version.lower() != own.version.lower())
         found.append(Companion(each.column, each.role, -1 if each.preference < 0 else 100 * distance + each.preference))
     return found
+
+
+def _as_explained(columns: Columns, companion: Companion) -> Companion:
+    """A flag with one mark, which its table explains as an upper limit, is one."""
+    explanation = columns.sheet.descriptions.get(companion.column, "")
+    if companion.role == "flag" and companion.preference >= 0 and re.search("(?i)upper.limit", explanation):
+        marks = set(cells.filled(columns.table[companion.column]).str.lower())
+        if marks <= {"0", "1", "u"} and not columns.survey.name:
+            return companion._replace(role="limit")
+    return companion
 
 
 def _error(

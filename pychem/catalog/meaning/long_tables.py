@@ -9,7 +9,15 @@ from pychem.catalog import cells
 from pychem.catalog.formats.sheet import with_gaps
 from pychem.catalog.identifiers import SPECIES_COLUMN, as_text
 from pychem.catalog.meaning.columns import Columns
-from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, EACH, Spelling, parse_value
+from pychem.catalog.meaning.spellings import (
+    ABSOLUTE,
+    BARE,
+    DIFFERENTIAL,
+    EACH,
+    Spelling,
+    parse_value,
+    with_neutral_ions,
+)
 from pychem.catalog.solar import solar_scale
 from pychem.catalog.species import element_of, species_of, species_of_code
 from pychem.core.errors import InputError
@@ -59,7 +67,7 @@ def widen(columns: Columns, id_column: str | None, written: pd.Series, spellings
     if not id_column:
         raise InputError("The table has a row for each species, but no column of star names. Name it with --id.")
     star = pd.Series(as_text(table[id_column]), table.index).replace("", None).ffill()
-    kinds = {token: kind for token in written.unique() if (kind := _parse(token))}
+    kinds = {kind.column: kind for kind in with_neutral_ions(list(filter(None, map(_parse, written.unique()))))}
     if (unknown := ~written.isin(kinds) | star.isna()).any():
         examples = ", ".join(map(repr, written[unknown].unique()[:5]))
         columns.notes.append(f"{unknown.sum():,} rows without a star or a known species were left out: {examples}.")
@@ -72,23 +80,24 @@ def widen(columns: Columns, id_column: str | None, written: pd.Series, spellings
             "If they are different stars, name the column that tells them apart with --id."
         )
 
-    generic = [each for each in spellings if each.species == EACH]
+    generic = [each for each in spellings if each.species == EACH and each.column not in columns.used]
     stars = pd.Index(star.unique())
     wide, found = {id_column: stars.to_numpy()}, []
     for _, rows in table[list(dict.fromkeys(each.column for each in generic))].groupby(species, sort=False):
         kind, spread = kinds[written[rows.index[0]]], rows.set_axis(star[rows.index]).reindex(stars)
-        for each in generic:
-            if cells.has_values(rows[each.column]):
-                wide[name := f"{each.column} of {kind.species}"] = spread[each.column].values
-                found.append(replace(each, column=name, species=kind.species, over=each.over or kind.over))
+        # A row called [Y/Mg] or A(Li) holds that, even under the heading [X/Fe].
+        overrules = kind.over not in (BARE, DIFFERENTIAL, *(each.over for each in generic))
+        for each in (each for each in generic if cells.has_values(rows[each.column])):
+            over = kind.over if not each.over or (overrules and each.over != ABSOLUTE) else each.over
+            wide[name := f"{each.column} of {kind.column if kind.over else kind.species}"] = spread[each.column].values
+            found.append(replace(each, column=name, species=kind.species, over=over))
     dropped = {id_column, *columns.used, *(each.column for each in generic)}
     columns.used |= {each.column for each in generic}
     per_star = table.drop(columns=list(dropped)).replace("", None).groupby(star, sort=False)
     constant = per_star.first().loc[:, per_star.nunique().max() <= 1].reset_index(drop=True)
     found += [each for each in spellings if each.column in constant]
-    for each in spellings:
-        if each.column not in dropped and each.column not in constant and each.over:
-            columns.leave_out(each.column, "it differs between the rows of one star")
+    for name in (name for name in table if name not in dropped and name not in constant):
+        columns.leave_out(name, "it differs between the rows of one star")
     columns.sheet.table = pd.concat([pd.DataFrame(wide), constant], axis=1)
     columns.notes.append(
         f"{len(table):,} rows, one for each star and species, were gathered into {len(stars):,} stars."

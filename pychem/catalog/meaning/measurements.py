@@ -9,6 +9,7 @@ from pychem.catalog import cells
 from pychem.catalog.meaning.choosing import choose_values
 from pychem.catalog.meaning.cleaning import measure
 from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.neighbours import unnamed_role, with_neighbours
 from pychem.catalog.meaning.roles import readings
 from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, EACH, Spelling, parse_columns
 from pychem.catalog.measured import Measured
@@ -17,7 +18,7 @@ from pychem.catalog.species import element_of, species_of
 
 _LOOKALIKE = re.compile(
     r"\[.+/.+\]|/(fe|h)\b|fe_?h|log.?eps|abund|metal|^__[a-z]+_[a-z]+_|^(iron|magnesium|carbon|oxygen|silicon|calcium)|"
-    r"(?<![a-z])(?P<top>[a-z]{1,2}i{0,2})[_/](?P<bottom>fe|h|[a-z]{2})(?![a-z])",
+    r"^met(\d|_|$)|alpha[_/]?[a-z]|(?<![a-z])(?P<top>[a-z]{1,2}i{0,2})[_/](?P<bottom>fe|h|[a-z]{2}|(?<=c/)[no])(?![a-z])",
     re.IGNORECASE,
 )
 
@@ -33,7 +34,7 @@ def spell(columns: Columns) -> list[Spelling]:
     """What each column's name, or its declared meaning, says of abundances."""
     flags = columns.declared_as("flag")
     names = [name for name in columns.table if name not in columns.declared or name in flags]
-    parsed = parse_columns(names, digits_are_stages=bool(columns.survey.bare))
+    parsed = with_neighbours(columns, parse_columns(names, digits_are_stages=bool(columns.survey.bare)))
     found = {
         each.column: replace(each, role="flag", preference=-1) if each.column in flags else each for each in parsed
     }
@@ -136,15 +137,19 @@ def _list_the_rest(columns: Columns, spellings: list[Spelling], found: dict[str,
     elements = {element_of(each.species) for each in found.values()}
     unknown = "its name was not understood; --column gives its meaning"
     for each in spellings:
-        is_relevant = each.over not in (BARE, ABSOLUTE) or (each.species in elements and len(each.species) > 1)
+        is_relevant = each.over not in (BARE, ABSOLUTE) or unnamed_role(each.column.split(" of ")[0])
         if each.role == "count":
             columns.used.add(each.column)
         elif each.species == EACH and each.over:
             columns.leave_out(each.column, "no column names the species of each row; --column NAME=species does")
         elif each.role != "value" and (is_relevant or (each.species[1:] and element_of(each.species) in elements)):
             columns.leave_out(each.column, "it is not the error, limit or flag of a value that was used")
-    for name in filter(looks_like_abundance, columns.undeclared):
-        columns.leave_out(name, unknown)
+    # Such as delta_MgFe, or Eu_detected.
+    stems = [re.escape(each.column) for each in found.values() if len(each.column) > 3]
+    about = re.compile("|".join([*stems, *(f"^{each}_(?!mag)" for each in elements if each[1:]), "(?!)"]))
+    for name in columns.undeclared:
+        if looks_like_abundance(name) or about.search(name):
+            columns.leave_out(name, unknown)
     spelt = {each.column for each in spellings}
     for name in (name for name in columns.undeclared if name not in spelt and cells.is_numeric(columns.table[name])):
         explained = f"{columns.sheet.units.get(name, '')} {columns.sheet.descriptions.get(name, '')}"

@@ -10,7 +10,7 @@ from pychem.catalog.meaning.columns import Columns
 _METHOD = "_?(gspspec|spec|sp|n?lte|adopted|phot)"
 #: Spellings, the best first, and the range outside which a value is a sentinel.
 NUMBERS = {
-    "Teff": ((r"t[_ ]?\(?eff\)?", rf"f_teff|t_?eff{_METHOD}", "temperature"), 1000, 99_000),
+    "Teff": ((r"t[_ ]*\(?eff\)?", rf"f_teff|t_?eff{_METHOD}", "temperature"), 1000, 99_000),
     "logg": ((r"log[_ ]?\(?g[)_]?", rf"f_logg|log_?g{_METHOD}"), -2, 8.9),
     "snr": ((r"snr|s[/_.]?n|s/nr", r"snrev|snr_?(med|median|avg|mean|[gv])"), 0, 99_000),
 }
@@ -28,6 +28,8 @@ def read_parameters(columns: Columns) -> dict[str, np.ndarray]:
             found[quantity] = np.where((values >= low) & (values <= high), values, np.nan)
             if np.isnan(found[quantity]).all() and not np.isnan(values).all():
                 columns.leave_out(name, f"its values are not those of {quantity}")
+            else:
+                columns.used.add(name)
     for quantity in GROUPS:
         names = [name for name in grouping_columns(columns, quantity) if name not in columns.used]
         few = (

@@ -86,15 +86,13 @@ def _degrees(columns: Columns, first: str, second: str, equatorial: bool) -> lis
             angles.append(values * UNITS["ra"][unit or "deg"])
     unstated = not columns.unit(first, "ra") and not columns.unit(second, "ra")
     longitude, latitude = (each[~np.isnan(each)] for each in angles)
-    if (
-        unstated
-        and len(longitude)
-        and longitude.max() < 6.284
-        and np.ptp(longitude) > 3
-        and (abs(latitude) < 1.571).all()
-    ):
-        columns.leave_out(first, f"it may be in radians or degrees; give the unit as in --column {first}=ra:rad")
-        return None
+    if unstated and len(longitude):
+        if longitude.max() < 6.284 and np.ptp(longitude) > 3 and (abs(latitude) < 1.571).all():
+            columns.leave_out(first, f"it may be in radians or degrees; give the unit as in --column {first}=ra:rad")
+            return None
+        if equatorial and columns.table[first].dtype.kind == "f" and longitude.max() < 24 and np.ptp(longitude) > 12:
+            columns.leave_out(first, f"it may be in hours or degrees; give the unit as in --column {first}=ra:h")
+            return None
     return angles
 
 

@@ -29,10 +29,10 @@ _FORMS = [
         ("error", rf"(.+?)[_ ]?(?:{_ANY_ERROR}_?{_TOTAL}|{_TOTAL}_?{_ANY_ERROR})"),
         # Where a table has both, ``e_`` is the lines' scatter and ``err`` the error.
         ("error", rf"{_ERROR}[_ ]?(.+)|(.+?)[_ .]?{_ERROR}"),
-        ("error", r"(?:e|sig|sigma|σ)[_ ](.+)|(.+?)[_ ](?:e|sig|sigma|std|sd)"),
+        ("error", r"(?:e|sig|sigma|σ|std)[_ ](.+)|(.+?)[_ ](?:e|sig|sigma|std|stdd?ev|sd)"),
         ("error", r"(?:sigma|sig|rms|er|σ|e)(.+)|(.+\])(?:e|sig|sigma)"),
         ("error", rf"{_ANY_ERROR}[_ ]?\(?{_PART}\)?[_ ]?(.+)|(.+?)[_ ]?{_ANY_ERROR}_?{_PART}"),
-        ("error", r"(?:s|sd|rms|d|u)_(.+)|[ds](\[.+|[a-z]{1,2}_?(?:fe|h))"),
+        ("error", r"(?:s|sd|rms|d|u)_(.+)|[ds](\[.+|[a-z]{1,2}_?(?:fe|h)|(?-i:[A-Z][a-z]I*))|(.+?)[_ ]?rms"),
         ("flag", r"(?:flag|f|q)_(.+)|(.+?)_?flags?"),
         ("limit", r"(?:l|lim|limit|ul|upper(?:_combined)?|is_?ul)_(.+)|(?:ul|lim|l(?=\[))(.+)"),
         ("limit", r"(.+?)[_ ]?(?:upper_?limit|uplim|limit|lim|is_?ul)|(.+?)[_ \]]ul"),

@@ -15,7 +15,10 @@ EACH = "X"
 
 _SPECIES = r"(?P<species>[a-zα(][a-z2+()\- ]{0,7}?(?:[_ ]?(?:i{1,2}|[12]))?)"
 _VERSION = r"(?:[_ \-(](?P<version>.+))?"
-_EPSILON = r"(?:log[_ ]?\(?(?:epsilon|eps|ε|ϵ|e\b|e(?=_)|(?-i:e(?=[A-Z])))\)?|epsilon|eps|log ?n(?=[(_])|a(?=[(_]))"
+_EPSILON = (
+    r"(?:log[_ \-]?\(?(?:epsilon|eps|ε|ϵ|e\b|e(?=_)|(?-i:[eN](?=[A-Z][a-z])|e(?=[A-Z])))\)?"
+    r"|epsilon|eps|log ?n(?=[(_])|a(?=[(_]))"
+)
 _FORMS = [
     (over, re.compile(form, re.IGNORECASE))
     for over, form in (
@@ -28,6 +31,7 @@ _FORMS = [
         (None, rf"(?P<species>fe|feii|alpha)(?P<over>m){_VERSION}"),
         (ABSOLUTE, rf"{_EPSILON}[_ ]*\(\s*{_SPECIES}\s*\)(?P<version>[^()]*|\s*\(\w+\))"),  # A(Li)
         (ABSOLUTE, rf"(?:{_EPSILON}[_ ]*|(?-i:A(?=[A-Z][a-z]))){_SPECIES}_?{_VERSION}"),  # logepsMg
+        (ABSOLUTE, rf"(?:12 ?\+ ?log ?\(?|log ?\(?(?=.*\+ ?12$)){_SPECIES}/h\)?(?: ?\+ ?12)?"),  # 12+log(O/H)
         (ABSOLUTE, rf"{_SPECIES}_(?:abs|logeps){_VERSION}"),
         (ABSOLUTE, rf"(?P<species>){_EPSILON}_?(?P<version>[_ \-]?(?:[13]d)?_?n?lte)?"),  # log(e)
         (DIFFERENTIAL, rf"\[{_SPECIES}\]"),
@@ -37,14 +41,11 @@ _FORMS = [
 ]
 #: Words that make a column something about an abundance, and not another estimate of it.
 _NO_VERSION = re.compile(
-    r"(.*[\W_])?(e|err\w*|sig\w*|unc|std|flags?|r?chi\w*|snr|cov\w*|corr(el\w*|ection)|grad\w*|diff|delta|offset|"
+    r"(.*[\W_])?(e|err\w*|sig\w*|unc|std\w*|flags?|r?chi\w*|snr|cov\w*|corr(el\w*|ection)|grad\w*|diff|delta|offset|"
+    r"i?var|scatter|mad|disp|rms|ew|dn?lte|sun|sol(ar)?|odot|[⊙☉]|det(ect\w*)?|"
     r"source|src|prov\w*|method|weight|prior|init\w*|mask|n|nl|nlines?|ref|lower|upper|lim\w*|ul)([\W_].*)?",
     re.IGNORECASE,
 )
-_UNNAMED = {
-    "error": re.compile(r"(e|s|sd|err|error|sig|sigma|std|rms|unc|uncertainty|σ|±|\+/-)([#._]\d+)?", re.IGNORECASE),
-    "limit": re.compile(r"(ul|lim|limit|upper_?lim(it)?|uplim|is_?(ul|lim|limit))([#._]\d+)?", re.IGNORECASE),
-}
 #: Cool stars show no ions of these, so O1 and O2 are two lines.
 _NEVER_IONS = {"Li", "C", "N", "O", "Na", "Al", "P", "S", "K"}
 
@@ -107,60 +108,53 @@ def parse_ratio(name: str) -> tuple[str, str] | None:
 
 
 def parse_columns(columns: Iterable[str], *, digits_are_stages: bool = False) -> list[Spelling]:
-    names = list(columns)
-    lowered = {name.lower() for name in names}
-    parsed = [_parse(name, lowered) for name in names]
-    for k, name in enumerate(names):
-        # A column called just "err" follows its value, and one called "lim" comes before its own.
-        for role, neighbours in (("error", (k - 1,)), ("limit", (k + 1, k - 1))):
-            if _UNNAMED[role].fullmatch(name):
-                beside = (parsed[at] for at in neighbours if 0 <= at < len(names))
-                if value := next((each for each in beside if each and each.role == "value"), None):
-                    parsed[k] = replace(value, column=name, role=role, preference=20)
-                if any(each and each.species == EACH for each in parsed) and (not value or value.species == EACH):
-                    parsed[k] = Spelling(name, EACH, BARE, role=role, preference=20)
-    found = _with_compact_ratios(_with_neutral_ions([each for each in parsed if each]))
+    plain = {name: re.sub(r"#\d+$|\s*[(\[]dex[)\]]", "", name, flags=re.IGNORECASE) for name in columns}
+    # CH is a molecule, but [C/H] beside MgH and CaH.
+    if any(re.fullmatch("(?!fe)[a-z]{2}h", name, re.IGNORECASE) and parse_value(name) for name in plain.values()):
+        compact = re.compile("(?<![a-z[(])([cnopskvy])(h)(?![a-z])", re.IGNORECASE)
+        plain = {column: compact.sub(r"\1_\2", name) for column, name in plain.items()}
+    values = {name: each for name in plain.values() if (each := parse_value(name))}
+    elements = {element_of(each.species) for each in values.values()}
+    # As in Mg_Fe. Without such names, s_Fe is CDS's scatter of iron, and not sulphur over iron.
+    has_ratios = any(re.fullmatch("[a-z]{2}_fe", name, re.IGNORECASE) for name in values)
+    has_iron = any(name.lower() == "fe" for name in values)
+    found = []
+    for column, name in plain.items():
+        is_prefixed = re.fullmatch("[a-z]_[A-Z][a-z]I*", name) or (has_iron and re.fullmatch("(?i)[a-z]_fe", name))
+        value = values.get(name)
+        if not value or value.version or (is_prefixed and not has_ratios):
+            value = _companion(name, elements) or value
+        found += [replace(value, column=column)] if value else []
+    found = with_neutral_ions(found)
     return found if digits_are_stages else _with_numbered_lines(found)
 
 
-def _parse(column: str, lowered: set[str]) -> Spelling | None:
-    name = re.sub(r"#\d+$|\s*[(\[]dex[)\]]", "", column, flags=re.IGNORECASE)
-    as_value = parse_value(name)
-    # u_Fe is uranium over iron, unless there is a column Fe for it to describe and no Mg_Fe beside it.
-    describes_iron = "fe" in lowered and not any(re.fullmatch("(mg|si|ca|ti|na|al|ba)_fe", each) for each in lowered)
-    if not as_value or as_value.version or (describes_iron and re.fullmatch("[a-z]_fe", name, re.IGNORECASE)):
-        for role, preference, subject in readings(name):
-            if described := parse_value(subject) or parse_value(f"{subject}]"):
-                return replace(described, column=column, role=role, preference=preference)
-    return as_value and replace(as_value, column=column)
+def _companion(name: str, elements: set[str]) -> Spelling | None:
+    """ulo could be uranium's lower bound, but is oxygen's upper limit in a table that has oxygen."""
+    possible = [
+        replace(described, role=role, preference=preference)
+        for role, preference, subject in readings(name)
+        if (described := parse_value(subject) or parse_value(f"{subject}]"))
+    ]
+    return min(possible, key=lambda each: element_of(each.species) not in elements, default=None)
 
 
-def _with_neutral_ions(found: list[Spelling]) -> list[Spelling]:
-    """SI is silicon in APOGEE's capitals, but neutral sulphur beside SiI or Si; and likewise NI."""
-    present = {each.species for each in found}
-    by_stage = sum(" I" in species for species in present) > len(present) / 2
+def with_neutral_ions(found: list[Spelling]) -> list[Spelling]:
+    """SI is silicon in APOGEE's capitals, but neutral sulphur beside SiI, Si or MgI; and likewise NI."""
+    others = {each.species for each in found} - {"Si", "Ni"}
+    by_stage = sum(" I" in species for species in others) >= max(1, len(others) / 2)
+    has_small_letters = any(re.search("[A-Z][a-z] ?I", each.column) for each in found)
 
     def settle(each: Spelling) -> Spelling:
         if each.species not in ("Si", "Ni"):
             return each
-        mixed_case = each.species.upper() in each.column and any(each.species in other.column for other in found)
-        in_capitals = each.species.upper() in each.column and not each.column.isupper()
-        if mixed_case or (by_stage and (in_capitals or f"{each.species} I" in present)):
+        in_capitals = each.species.upper() in each.column
+        mixed_case = in_capitals and any(each.species in other.column for other in found)
+        if mixed_case or (by_stage and ((in_capitals and has_small_letters) or f"{each.species} I" in others)):
             return replace(each, species=f"{each.species[0]} I")
         return each
 
     return list(map(settle, found))
-
-
-def _with_compact_ratios(found: list[Spelling]) -> list[Spelling]:
-    """CH is a molecule, but [C/H] beside MgH and CaH."""
-    if sum(bool(re.fullmatch("(?!fe)[a-z]{2}h", each.column, re.IGNORECASE)) for each in found) < 1:
-        return found
-    molecules = ("C (CH)", "N (NH)", "O (OH)")
-    return [
-        replace(each, species=each.species[0], over="H") if each.over == BARE and each.species in molecules else each
-        for each in found
-    ]
 
 
 def _with_numbered_lines(found: list[Spelling]) -> list[Spelling]:

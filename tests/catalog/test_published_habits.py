@@ -1,0 +1,107 @@
+"""Made-up stars, in tables laid out as published ones are."""
+
+import numpy as np
+import pytest
+from astropy.table import Column, Table
+
+from pychem import catalog
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*rows, **options):
+        (path := tmp_path / "stars.csv").write_text("\n".join(rows) + "\n")
+        return catalog.read(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Star,[Fe/H],[O/Fe],[Ba/Fe],ulo", "a,-2,0.5,0.1,1", "b,-1,0.3,0.2,0"),
+        ("Star,[Fe/H],[O/Fe],ul,[Ba/Fe],ul", "a,-2,0.5,1,0.1,0", "b,-1,0.3,0,0.2,0"),
+        ("Star,[Fe/H],ul,[O/Fe],ul,[Ba/Fe]", "a,-2,1,0.5,0,0.1", "b,-1,0,0.3,0,0.2"),
+        ("Star,[Fe/H],mark,[O/Fe],[Ba/Fe]", "a,-2,<,0.5,0.1", "b,-1,,0.3,0.2"),
+        ("Star,El,[X/Fe],Note,[Fe/H]", "a,O,0.5,<,-2", "a,Ba,0.1,,-2", "b,O,0.3,,-1", "b,Ba,0.2,,-1"),
+    ],
+)
+def test_a_limit_mark_finds_its_own_value(read, rows):
+    stars = read(*rows)
+    found = [stars[ratio] for ratio in ("[Fe/H]", "[O/Fe]", "[Ba/Fe]")]
+    np.testing.assert_array_equal(found, [[-2, -1], [np.nan, 0.3], [0.1, 0.2]])
+    np.testing.assert_array_equal(stars.measured["[O/Fe]"].upper_limit, [0.5, np.nan])
+
+
+def test_unnamed_errors_follow_their_values(read):
+    stars = read(
+        "Star,[Fe/H],N,sigma,[Mg/Fe],err_stat,err_tot,Age,err,Teff,err",
+        "a,-2,50,0.1,0.3,0.01,0.05,5.5,1.5,5000,50",
+        "b,-1,60,0.2,0.2,0.01,0.06,6.5,2.5,5100,50",
+    )
+    errors = [stars.error("[Fe/H]"), stars.error("[Mg/Fe]"), stars["age_error"]]
+    np.testing.assert_allclose(errors, [[0.1, 0.2], [0.05, 0.06], [1.5, 2.5]])
+    assert "err_stat" in stars.unused
+
+
+@pytest.mark.parametrize("name", ["s_FeI", "logeps(V)_sun", "ca_fe_var", "delta_MgFe", "Mg_detected", "C/O", "met50"])
+def test_a_lookalike_is_listed_and_not_used(read, name):
+    stars = read(f"Star,FeH,MgFe,{name}", "a,-2,0.3,0.07", "b,-1,0.2,0.08")
+    assert list(stars.measured) == ["[Fe/H]", "[Mg/Fe]"]
+    assert name in stars.unused
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "value"),
+    [("log-e(Li)", "[Li/H]", 1.05), ("12+log(Ba/H)", "[Ba/H]", -0.08), ("sh", "[S/H]", 2.1)],
+)
+def test_rarer_spellings(read, name, label, value):
+    assert read(f"Star,feh,mgh,{name}", "a,-2,-1.7,2.1")[label] == pytest.approx([value])
+
+
+def test_absolute_abundances_named_as_ratios_are_all_left_out(read):
+    stars = read("Star,[Fe/H],Mg_H,Ba_H", "a,-0.1,7.5,2.1", "b,-0.3,7.4,1.9")
+    assert list(stars.measured) == ["[Fe/H]"]
+    assert {"Mg_H", "Ba_H"} <= stars.unused.keys()
+
+
+def test_a_rows_own_name_says_what_it_holds(read):
+    stars = read("Star,Species,[X/Fe]", "a,[Fe/H],-1", "a,MgI,0.3", "a,CaI,0.3", "a,SI,0.2", "a,[Y/Mg],-0.1")
+    assert list(stars.measured) == ["[Fe/H]", "[Mg I/Fe]", "[Ca I/Fe]", "[S I/Fe]", "[Y/Mg]"]
+
+
+@pytest.mark.parametrize("other", ["age_diff", "lowAge", "AgeInf", "age_q1", "age_var", "dAge", "age_2.5"])
+def test_a_bound_or_a_spread_is_no_age(read, other):
+    assert read(f"Star,feh,{other},age_iso", "a,-1,2,5")["age"] == [5]
+
+
+def test_logarithmic_ages(read):
+    assert read("Star,feh,lnAge", "a,-1,2")["age"] == pytest.approx([np.e**2])
+    rows = ("Star,feh,age", *(f"s{k},-1,{9 + k / 5}" for k in range(6)))
+    assert "log_age:yr" in read(*rows).unused["age"]
+    assert read(*rows, columns={"age": "log_age:yr"})["age"][[0, -1]] == pytest.approx([1, 10])
+
+
+def test_what_a_table_says_of_its_columns_is_obeyed():
+    table = Table({"feh": [-1.0, -2.0], "EuFe": [0.5, 0.3]})
+    table["f_EuFe"] = Column([1, 0], description="1 = upper limit")
+    table["MgFe"] = Column([3, 1], unit="%")
+    table["Age"] = Column([9.0, 10.0], description="Logarithm of the age in years")
+    stars = catalog.read(table)
+    np.testing.assert_allclose([stars["[Eu/Fe]"], stars["age"]], [[np.nan, 0.3], [1, 10]])
+    assert "not dex" in stars.unused["MgFe"]
+
+
+def test_hours_are_not_taken_for_degrees(read):
+    rows = ("Star,feh,RA,Dec,dist_kpc", "a,-1,5.5,20,1", "b,-1,22.5,-40,2")
+    assert "hours" in read(*rows).unused["RA"]
+    assert read(*rows, columns={"RA": "ra:h"})["ra"] == pytest.approx([82.5, 337.5])
+
+
+def test_a_header_of_two_rows(read):
+    stars = read("Star,[Fe/H],[Na/Fe],[Na/Fe],Age", ",,LTE,NLTE,[Myr]", "a,-1,0.3,0.1,15", version="NLTE")
+    assert (len(stars), stars["[Na/Fe]"][0], stars["age"][0]) == (1, 0.1, 0.015)
+
+
+def test_a_survey_table_without_its_flag_says_so(read):
+    assert any("no column ASPCAPFLAG" in note for note in read("APOGEE_ID,FE_H", "2M1,-1").notes)
