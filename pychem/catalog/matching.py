@@ -1,5 +1,6 @@
 """Matching two tables' stars by identifier."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ import pandas as pd
 
 from pychem.catalog.identifiers import as_key, as_text
 from pychem.core.errors import InputError
+
+#: A column with one of these names holds that catalogue's numbers.
+_NUMBERED = re.compile("hd|hip|kic|tic|epic|corot", re.IGNORECASE)
 
 
 class Side(NamedTuple):
@@ -25,26 +29,49 @@ def match(first: Side, second: Side) -> tuple[np.ndarray, str]:
     own, their = ({name: as_key(as_text(ids)) for name, ids in side.ids.items()} for side in (first, second))
     main = next(iter(own)), next(iter(their))
     namesakes = [(a, b) for a in own for b in their if a.lower() == b.lower() != "index"]
+    # HIP 101 is not HD 101.
+    every = [(a, b) for a in own for b in their if a.lower() == b.lower() or not all(map(_NUMBERED.fullmatch, (a, b)))]
+
+    def keys(a: str, b: str) -> tuple[pd.Series, pd.Series]:
+        return _without_prefix(own[a], b), _without_prefix(their[b], a)
+
     # Columns of different names may agree by chance, as two running numbers do, so they are tried last.
-    for pairs in ([main, *namesakes], [(a, b) for a in own for b in their]):
-        found = {(a, b): _rows(own[a], their[b], second.table, b) for a, b in dict.fromkeys(pairs)}
-        a, b = max(found, key=lambda pair: (found[pair][0] >= 0).sum())
-        if (own[a].isin(their[b]) & (own[a] != "")).any():
+    for pairs in ([main, *namesakes], every):
+        found = {pair: _rows(*keys(*pair), second.table, pair[1]) for pair in dict.fromkeys(pairs) if pair in every}
+        a, b = max(found, key=lambda pair: (found[pair][0] >= 0).sum(), default=main)
+        if found and _overlap(*keys(a, b)):
             break
     else:
         examples = [as_text(side.ids[name].head(1))[0] for side, name in zip((first, second), main, strict=True)]
         raise InputError(f"{first.source} and {second.source} share no identifiers, such as {' and '.join(examples)}.")
 
     rows, conflicting = found[a, b]
+    if own[a].str.fullmatch(r"\d{0,6}").all():
+        # Each paper numbers its stars from 1. Where their names contradict the numbers, the names are right.
+        for pair in (pair for pair in every if own[pair[0]].str.contains(r"\D|\d{7}").any()):
+            by_name = _rows(*keys(*pair), second.table, pair[1])
+            if ((by_name[0] >= 0) & (by_name[0] != rows)).sum() > (by_name[0] >= 0).sum() / 2:
+                (a, b), (rows, conflicting) = pair, by_name
+                break
     note = f"Joined {second.source} ({a} = {b}): {(rows >= 0).sum():,} of {len(rows):,} stars matched"
     if (rows < 0).any():
         note += f"; the others, such as {as_text(first.ids[a][rows < 0].head(1))[0]}, stay without its columns"
     if len(conflicting):
         note += f". {len(conflicting):,} of its identifiers repeat with different values and were not used"
         note += f", such as {conflicting[0]}"
-    if unused := int((~their[b].isin(own[a])).sum()):
+    here, there = keys(a, b)
+    if unused := int((~there.isin(here)).sum()):
         note += f". {unused:,} of its rows match no star"
     return rows, note + "."
+
+
+def _overlap(own: pd.Series, their: pd.Series) -> bool:
+    return bool((own.isin(their) & (own != "")).any())
+
+
+def _without_prefix(keys: pd.Series, other_column: str) -> pd.Series:
+    """HD 101 is the 101 of a column called HD."""
+    return keys.str.removeprefix(other_column.lower()) if _NUMBERED.fullmatch(other_column) else keys
 
 
 def _rows(own: pd.Series, their: pd.Series, table: pd.DataFrame, column: str) -> tuple[np.ndarray, np.ndarray]:

@@ -197,6 +197,8 @@ class Catalog(Contents, Tabular):
         added = with_gaps(other.table[new]).reset_index(drop=True).reindex(rows).set_axis(self.table.index)
         here = {each.species for each in self.measured.values()}
         measured = {label: each.take(rows) for label, each in other.measured.items() if each.species not in here}
+        if repeated := [label for label in other.measured if label not in measured]:
+            note += f" Its {', '.join(repeated)} went unused, since the first table has those species."
         properties = {name: take(values, rows) for name, values in other.properties.items()}
         if "age" in self.properties and "age" in properties:
             lost = (~np.isnan(self["age"]) & np.isnan(properties["age"])).sum()

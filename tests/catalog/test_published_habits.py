@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from astropy.table import Column, Table
 
-from pychem import catalog
+from pychem import InputError, catalog
 
 
 @pytest.fixture
@@ -53,7 +53,12 @@ def test_a_lookalike_is_listed_and_not_used(read, name):
 
 @pytest.mark.parametrize(
     ("name", "label", "value"),
-    [("log-e(Li)", "[Li/H]", 1.05), ("12+log(Ba/H)", "[Ba/H]", -0.08), ("sh", "[S/H]", 2.1)],
+    [
+        ("log-e(Li)", "[Li/H]", 1.05),
+        ("12+log(Ba/H)", "[Ba/H]", -0.08),
+        ("sh", "[S/H]", 2.1),
+        ("[{alpha}/Fe]", "[alpha/Fe]", 2.1),
+    ],
 )
 def test_rarer_spellings(read, name, label, value):
     assert read(f"Star,feh,mgh,{name}", "a,-2,-1.7,2.1")[label] == pytest.approx([value])
@@ -105,3 +110,23 @@ def test_a_header_of_two_rows(read):
 
 def test_a_survey_table_without_its_flag_says_so(read):
     assert any("no column ASPCAPFLAG" in note for note in read("APOGEE_ID,FE_H", "2M1,-1").notes)
+
+
+def test_running_numbers_give_way_to_names():
+    first = {"ID": [1, 2, 3], "Name": ["HD 11", "HD 12", "HD 13"], "feh": [-1.0, -2.0, 0.0]}
+    stars = catalog.read(first, join={"ID": [1, 2, 3], "Name": ["HD 13", "HD 11", "HD 18"], "age": [3.0, 1.0, 8.0]})
+    np.testing.assert_array_equal(stars["age"], [1, np.nan, 3])
+
+
+def test_a_catalogues_numbers_match_only_its_own_stars():
+    ages = {"HD": [12, 11], "age": [2.0, 1.0], "feh": [-0.9, -1.9]}
+    stars = catalog.read({"Name": ["HD 11", "HIP 12"], "feh": [-1.0, -2.0]}, join=ages)
+    np.testing.assert_array_equal(stars["age"], [1, np.nan])
+    assert any("[Fe/H] went unused" in note for note in stars.notes)
+    with pytest.raises(InputError, match="share no identifiers"):
+        catalog.read({"HIP": [11, 12], "feh": [-1.0, -2.0]}, join=ages)
+
+
+def test_an_accent_stored_apart_from_its_letter(tmp_path):
+    (tmp_path / "stars.csv").write_text("Name,feh\nMu\u0308ller,-1\nb,-2\n", encoding="utf-8")
+    assert len(catalog.read(tmp_path / "stars.csv").query("Name == 'M\u00fcller'")) == 1

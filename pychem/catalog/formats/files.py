@@ -1,6 +1,7 @@
 """Telling a file's format from its content."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import charset_normalizer
@@ -56,4 +57,5 @@ def read_file(path: Path, request: Request) -> Sheet:
     text = charset_normalizer.from_bytes(content, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError('it is not text in UTF-8, UTF-16 or Windows-1252. From a spreadsheet, save it as "CSV UTF-8".')
-    return read_text(str(text), path, request)
+    # macOS may store an accent apart from its letter, and the name would not equal the one typed.
+    return read_text(unicodedata.normalize("NFC", str(text)), path, request)

@@ -32,7 +32,7 @@ def unnamed_role(name: str) -> tuple[str, int] | None:
 def with_neighbours(columns: Columns, named: list[Spelling]) -> list[Spelling]:
     """These spellings, and those of the columns that stand beside them."""
     names, found = list(columns.table), {each.column: each for each in named}
-    roles = {name: role for name in columns.undeclared if (role := _role(columns.table, name, found.get(name)))}
+    roles = {name: own for name in columns.undeclared if (own := _role(columns.table, name, found.get(name)))}
     values = {name: each for name, each in found.items() if each.role == "value" and name not in roles}
     is_long = any(each.species == EACH for each in values.values())
 

@@ -108,7 +108,7 @@ def parse_ratio(name: str) -> tuple[str, str] | None:
 
 
 def parse_columns(columns: Iterable[str], *, digits_are_stages: bool = False) -> list[Spelling]:
-    plain = {name: re.sub(r"#\d+$|\s*[(\[]dex[)\]]", "", name, flags=re.IGNORECASE) for name in columns}
+    plain = {name: re.sub(r"#\d+$|\s*[(\[]dex[)\]]|[${}\\]", "", name, flags=re.IGNORECASE) for name in columns}
     # CH is a molecule, but [C/H] beside MgH and CaH.
     if any(re.fullmatch("(?!fe)[a-z]{2}h", name, re.IGNORECASE) and parse_value(name) for name in plain.values()):
         compact = re.compile("(?<![a-z[(])([cnopskvy])(h)(?![a-z])", re.IGNORECASE)
