@@ -213,7 +213,7 @@ def fit(
         while True:
             chains = sample(likelihood, found, wanted, generator, few)
             flat = likelihood.parameters.values(chains.deviates.reshape(-1, len(likelihood.names)))
-            approximation = few and (len(few.weights), few.error(flat))
+            approximation = (len(few.weights), few.error(flat)) if few else None
             if not approximation or approximation[1] <= coreset.WORST_ERROR:
                 break
             few = None
