@@ -1,4 +1,7 @@
-"""CPU time of forces and of validation. The validation uses the stored short suite, and makes it if need be."""
+"""CPU time of forces and of validation, and wall time of verdicts.
+
+It uses the stored library and short suite, and makes them if need be.
+"""
 
 from functools import partial
 
@@ -6,7 +9,7 @@ import numpy as np
 import rebound
 
 import r_bridge
-from benchmarks.measure import compare
+from benchmarks.measure import compare, row, run_command, shared
 from pychem import mergers, nbody, stats
 
 TINY_STEP = 1e-9
@@ -40,6 +43,11 @@ def rows():
             peers = {f"REBOUND (error {median_error(x, theirs)})": partial(simulation.steps, 1)}
             name += f" (error {median_error(x, ours())})"
         yield compare(name, ours, peers, target="20x" * (n == 64_000))
+
+    nbody.simulate(mergers.library_runs())
+    for name, stars in {"NGC_288.txt": "10,591", "NGC_5904_M_5.txt.gz": "24,260"}.items():
+        spent = min(run_command("mergers", "classify", shared("data/clusters") / name) for _ in range(2))
+        yield row(f"`mergers classify`, {stars} stars (wall time)", *spent, target="10 s")
 
     if r_bridge.available(*r_bridge.PACKAGES):
         mocks = mergers.observe(nbody.simulate(nbody.PRESETS["short"]), rng=0)

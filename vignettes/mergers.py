@@ -2,14 +2,14 @@
 # # Merged or monolithic?
 #
 # Run this with `.venv/bin/python vignettes/mergers.py`. It is `pychem mergers study` with a twentieth of the stars
-# and six runs, so it takes seconds. It writes to `results/vignette-mergers`.
+# and six runs, and then a verdict from a small library, so it takes seconds.
+# It writes to `results/vignette-mergers`.
 
 # %%
 from pathlib import Path
 
-from pychem import mergers, nbody
-from pychem.report import mergers as report
-from pychem.report.folder import ResultFolder
+from pychem import mergers, nbody, report
+from pychem.report.mergers import verdict_findings
 from pychem.studies import mergers as study
 
 output = Path("results/vignette-mergers")
@@ -36,14 +36,25 @@ simulations = nbody.simulate(runs, output / "runs")
 # %%
 result = study.run(simulations, splits=20, rng=1)
 print(result.to_pandas().query("not drop_pc1").round(3))
-print(report.write(result, ResultFolder(output, "mergers study")))
+print(report.write(result, output))
+
+# %% [markdown]
+# ## A library of runs in tides
+#
+# Shape says little about an old cluster, so a verdict learns from proper motions, in runs that rotate and feel a
+# tide. `mergers.library()` loads the real library of 400 runs. This one is tiny, and its errors are larger.
+
+# %%
+library = mergers.library(mergers.library_runs(16, n_stars=400), output / "runs", age=1)
 
 # %% [markdown]
 # ## A cluster of your own
 #
-# `mergers.read_members("cluster.csv")` reads a real one. Here a King model flattened by a quarter stands in.
+# `mergers.read_members("cluster.csv")` reads a real one. Here a rotating King model stands in, flattened by a tenth.
 
 # %%
-positions = nbody.King(5).sample(2000, rng=1)[0][:, :2] * [1, 0.75]
-verdict = mergers.classify(mergers.Members("A flattened King model", positions), simulations, rng=1)
-print(*report.verdict_findings(verdict), sep="\n")
+stars = nbody.Cluster(5, 3000, rotation=0.5, axis=(1, 0, 1)).sample(rng=1)
+members = mergers.Members("A rotating King model", stars.positions[:, :2] * [1, 0.9], motions=stars.velocities[:, :2])
+verdict = mergers.classify(members, library, rng=1)
+print(*verdict_findings(verdict), sep="\n")
+print(report.write(verdict, output / "verdict"))

@@ -55,19 +55,17 @@ def shares(chances):
 
 def errors():
     """On unseen runs, observed as a King model of 5,000 stars is."""
-    for age, w0, features in [(2, 5, "motions"), (2, 7, "motions"), (1, 5, "motions"), (0.5, 5, "motions")] + [
-        (age, 5, "ellipticity") for age in (2, 0.5)
-    ]:
-        verdict = mergers.classify(king(w0, 5000, np.random.default_rng(0)), library(age), features=features, rng=0)
+    for age, features in [(2, "motions"), (1, "motions"), (0.5, "motions"), (2, "ellipticity"), (0.5, "ellipticity")]:
+        verdict = mergers.classify(king(5, 5000, np.random.default_rng(0)), library(age), features=features, rng=0)
         chances, mocks = verdict.mock_probabilities, verdict.mocks
         decided, weights = (chances > LIKELY) | (chances < UNLIKELY), 1 + mocks.is_merger
-        wrong = np.average(((chances > 0.5) != mocks.is_merger)[decided], weights=weights[decided])
+        wrong = weights @ (decided & ((chances > 0.5) != mocks.is_merger)) / max(weights @ decided, 1)
         print(
-            f"age {age}, W0 {w0}, {features}, field {verdict.sample.field:.1f}:",
+            f"age {age}, {features}, field {verdict.sample.field:.1f}:",
             *(f"{name} {rate:.3f}," for name, rate in verdict.error_rates.items()),
             f"decided {np.average(decided, weights=weights):.2f}, of which wrong {wrong:.3f}",
         )
-        if (age, w0, features) == (2, 5, "motions"):
+        if (age, features) == (2, "motions"):
             verdict_figures.calibration(replace(verdict, probability=None)).savefig(
                 Path(__file__).parents[2] / "docs/merger_reliability.png"
             )
@@ -89,7 +87,7 @@ def by_tide(mocks):
 def kings(repeats=40):
     """False mergers among King models that the library has not made. One training serves each row's models."""
     print("The share with a probability above 0.8 / above 0.5, for:", *FAULTS, sep=" | ")
-    for w0, n in [(3, 5000), (5, 5000), (7, 5000), (9, 5000), (5, 15_000)]:
+    for w0, n in [(3, 5000), (5, 5000), (9, 5000), (5, 15_000)]:
         rng = np.random.default_rng([w0, n])
         models = [king(w0, n, rng, **fault) for fault in FAULTS.values() for _ in range(repeats)]
         for use_motions in (True, False):

@@ -9,7 +9,7 @@ import numpy as np
 
 from pychem import nbody
 
-SEEDS = 8
+SEEDS = 24
 #: In relaxation times.
 DURATION = 0.2
 

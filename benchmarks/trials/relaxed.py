@@ -1,12 +1,12 @@
-"""The ellipticity row of the `relaxed` suite, from as many of its 16 replicas as you can afford.
+"""A cheap stand-in for the ellipticity row of the `relaxed` suite, at a twelfth of its cost.
 
-python -m benchmarks.trials.relaxed [REPLICAS]
+python -m benchmarks.trials.relaxed
 
-Each replica costs about three minutes. With fewer than 16, snapshots of different times are stacked to make up the
-stars. That averages less over each replica's own shape, so it is a stand-in for the suite.
+Each of the suite's runs becomes 12 replicas of 1,000 stars, seen at the same relaxation age. Three snapshots are
+stacked, for about as many stars as the suite's smallest runs have.
+`pychem mergers study --preset relaxed` is the real thing.
 """
 
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -14,23 +14,27 @@ import numpy as np
 from pychem import mergers, nbody
 from pychem.mergers import features
 
+STARS, REPLICAS, STACKED = 1000, 12, 3
 
-def stacked(simulation, times):
-    snapshots = [x - np.median(x, axis=0) for x in simulation.snapshots()]
-    apart = len(snapshots) // times
-    stacks = [np.vstack(snapshots[first::apart][:times]) for first in range(apart)]
+
+def smaller(run):
+    shrink = STARS / run.n_stars
+    clusters = [replace(each, n_stars=each.n_stars * shrink) for each in run.clusters]
+    return replace(run, clusters=clusters, start=run.start * shrink, n_snapshots=36, replicas=REPLICAS)
+
+
+def stacked(simulation):
+    snapshots = list(simulation.snapshots())
+    apart = len(snapshots) // STACKED
+    stacks = [np.vstack(snapshots[first::apart]) for first in range(apart)]
     return nbody.Simulation(simulation.name, simulation.is_merger, np.zeros(apart), stacks.__iter__)
 
 
-def report(name, observed):
-    trials = mergers.validate(observed, features=["ellipticity"], splits=0, rng=0, backend="python")
-    print(name, trials.query("not drop_pc1").groupby("classifier")["error"].mean().round(3).to_dict())
-
-
 if __name__ == "__main__":
-    replicas = int(sys.argv[1]) if sys.argv[1:] else 2
-    runs = [replace(run, replicas=replicas) for run in nbody.PRESETS["relaxed"]]
-    simulations = [stacked(each, 16 // replicas) for each in nbody.simulate(runs)]
-    report("Equal counts, within 4 half-number radii:", mergers.observe(simulations, rng=0))
-    features.APERTURE = 2
-    report("Equal counts, within 2:", mergers.observe(simulations, rng=0))
+    simulations = [stacked(each) for each in nbody.simulate([smaller(run) for run in nbody.PRESETS["relaxed"]])]
+    for aperture in (features.APERTURE, 2):
+        features.APERTURE = aperture
+        mocks = mergers.observe(simulations, rng=0)
+        trials = mergers.validate(mocks, features=["ellipticity"], splits=0, rng=0, backend="python")
+        errors = trials.query("not drop_pc1").groupby("classifier")["error"].mean()
+        print(f"Within {aperture:g} half-number radii:", errors.round(3).to_dict())

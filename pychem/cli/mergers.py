@@ -55,7 +55,7 @@ def study(
 
     folder = ResultFolder(output, "mergers study", report.FILES, inputs=[plan], format=format, tables=tables)
     with working():
-        simulations = _simulated(_suite(preset, plan), runs, seed, scheduler)
+        simulations = _simulated(_suite(preset, plan), runs, seed, backend, scheduler)
         result = mergers.run(simulations, rng=seed, backend=backend.value)
         page = report.write(result, folder, seed, plan.name if plan else preset)
     print(*report.findings(result), f"Report: {page}", sep="\n")
@@ -74,7 +74,8 @@ def classify(
     columns: reading.Columns = None,
     extension: reading.Extension = None,
     age: Annotated[
-        float | None, Option(help="In half-mass relaxation times, from 0.5 to the default of 2, which is old.")
+        float | None,
+        Option(min=0.01, help="In half-mass relaxation times, from 0.5 to the default of 2, which is old."),
     ] = None,
     features: Annotated[Features, Option(help="With ellipticity, proper motions are ignored.")] = Features.motions,
     library_size: Annotated[
@@ -114,7 +115,7 @@ def classify(
     with working():
         library = None
         if any(not prepare(each, features == "motions").problem for each in clusters):
-            library = mergers.library(_simulated(wanted, runs, runs_seed, scheduler), age=age)
+            library = mergers.library(_simulated(wanted, runs, runs_seed, backend, scheduler), age=age)
             progress.expect(SECONDS_A_CLUSTER * len(clusters), "Give fewer clusters, or share them among computers.")
         verdicts = [
             mergers.classify(each, library, features=features.value, rng=seed, backend=backend.value)
@@ -141,12 +142,13 @@ def _suite(preset: Presets, plan: Path | None) -> list["Run | Simulation"]:
 
 
 def _simulated(
-    wanted: list["Run | Simulation"], folder: Path | None, seed: int, scheduler: str | None
+    wanted: list["Run | Simulation"], folder: Path | None, seed: int, backend: options.Engines, scheduler: str | None
 ) -> list["Simulation"]:
     from pychem import nbody
-    from pychem.mergers.validation import require_both_kinds
+    from pychem.mergers.validation import require_both_kinds, validation_engine
 
     require_both_kinds([each.is_merger for each in wanted])
+    validation_engine(backend.value, n_fits=1000)  # If R is asked for and missing, say so before the long work.
     folder = folder or nbody.default_folder()
     if any(isinstance(each, nbody.Run) for each in wanted):
         print(f"Simulations are kept in {folder}. If this is stopped, the same command resumes.", file=sys.stderr)

@@ -235,7 +235,7 @@ def _motions(stars: Catalog, on_sky: bool, member: np.ndarray, notes: list[str])
     if column := _find(stars, _CORRELATION):
         found["correlations"] = np.nan_to_num(_columns(stars, [column])[:, 0])
     for name, is_unsound in {"ruwe": lambda x: x >= WORST_RUWE, "qflag": lambda x: x < LEAST_QFLAG}.items():
-        if column := _find(stars, name):
-            motions[unsound := is_unsound(stars[column])] = np.nan
+        if (column := _find(stars, name)) and (unsound := is_unsound(stars[column])).any():
+            motions[unsound] = np.nan
             notes.append(f"{(unsound & member).sum():,} members count by position alone, for their {column}.")
     return found

@@ -20,6 +20,9 @@ from pychem.mergers.mocks import Mocks
 FOLDS = 5
 #: The paper's 5 neighbours would give too coarse a share of votes, and its SVM's kernel follows the noise.
 NEIGHBOURS, KERNEL_WIDTH = 41, 0.3
+#: A tree's and the neighbours' scores jump from seed to seed. Scaled down, they cost more under the regression's
+#: penalty, and so get weight only where they add to what the SVM knows.
+COARSE = 0.1
 
 
 class Odds(NamedTuple):
@@ -100,4 +103,4 @@ def _scores(train: np.ndarray, is_merger: np.ndarray, test: np.ndarray, backend:
         machine = stats.SVM(gamma=KERNEL_WIDTH / train.shape[1], backend=backend).fit(train, is_merger)
         share = np.where(near.predict(test), winning := near.winning_share(test), 1 - winning)
         shares = np.column_stack([tree.predict_proba(test)[:, 1], share]).clip(0.01, 0.99)
-        return np.column_stack([logit(shares), machine.decision_function(test)])
+        return np.column_stack([COARSE * logit(shares), machine.decision_function(test)])

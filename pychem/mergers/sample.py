@@ -55,11 +55,9 @@ def prepare(members: Members, use_motions: bool = True) -> Sample:
         rows, sample = _agreeing_in_shape(members.positions, members.magnitudes, corners, rows, sample)
     elif not sample.problem:
         sample = sample.noting("Without magnitudes, bright stars could not be checked against faint ones.")
-    return (
-        _with_motions(members, rows, sample)
-        if use_motions and members.motions is not None and not sample.problem
-        else sample
-    )
+    if sample.problem or not use_motions or members.motions is None:
+        return sample
+    return _with_motions(members, rows, sample)
 
 
 def _too_little(places: np.ndarray) -> str:
@@ -113,6 +111,7 @@ def _with_motions(members: Members, rows: np.ndarray, sample: Sample) -> Sample:
     given = members.motions, members.errors, members.correlations
     motions, errors, correlations = (np.asarray(each)[rows] for each in given)
     noise, usable = np.column_stack([errors**2, correlations * errors.prod(axis=1)]), members.has_motion[rows]
+    uncut = sample
     if members.magnitudes is not None:
         magnitudes = np.where(usable, members.magnitudes[rows], np.nan)
 
@@ -130,8 +129,8 @@ def _with_motions(members: Members, rows: np.ndarray, sample: Sample) -> Sample:
             usable, sample = magnitudes <= faintest, replace(sample, limits=(*sample.limits, ("motions", faintest)))
             sample = sample.noting(f"{differ}, so motions fainter than {faintest:.2f} were cut.")
     if not (found := internal(sample.places, motions, noise, usable)):
-        return sample.noting(
-            f"The proper motions were not used: they are worth fewer than {FEWEST_MOTIONS} stars without errors."
+        return uncut.noting(
+            f"The proper motions were not used: the sound ones are worth fewer than {FEWEST_MOTIONS} exact ones."
         )
     if abs(found.error_scale - 1) > 0.05:
         sample = sample.noting(f"The motions scatter by {found.error_scale:.2f} times their errors, which were scaled.")

@@ -97,7 +97,7 @@ def validate(
     ['features', 'classifier', 'split', 'drop_pc1', 'trial', 'error']
     """
     features, splits = [features] if isinstance(features, str) else features, count("splits", splits, 0, 100_000)
-    if unknown := [name for name in features if np.ndim(mocks.features.get(name)) != 2]:
+    if unknown := [name for name in features if np.ndim(mocks.features.get(name, 0)) != 2]:
         raise InputError(f"The mocks have no set of features named {unknown[0]!r}.")
     generator = np.random.default_rng(rng)
     tests = {("snapshot", str(k + 1)): generator.permutation(len(mocks.run)) % 2 == 0 for k in range(splits)}

@@ -187,7 +187,7 @@ def _positions(read: Callable[[Sequence[int]], Iterator[Particles]], count: int)
     return (each.positions for each in read(range(count)))
 
 
-def _from_files(paths: list[str | os.PathLike[str]]) -> Iterator[Particles]:
+def _from_files(paths: Sequence[str | os.PathLike[str]]) -> Iterator[Particles]:
     for each in (each for path in paths for each in read_snapshots(path)):
         yield Particles(each.masses, each.positions, each.velocities, np.zeros(len(each.masses), np.uint8))
 

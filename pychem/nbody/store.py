@@ -41,7 +41,7 @@ class Stored:
             if file.attrs["version"] == 1:  # Its stars were equal within a cluster, and felt no outside force.
                 masses = np.array([each.mass / each.n_stars for each in self.run.clusters])[self._progenitor]
                 values.update(masses=masses, mean_velocity=np.zeros(3), supplied=0.0)
-        return State(**values | {"step": int(values["step"])})
+        return State(int(values.pop("step")), **values)
 
     def save(self, leg: Leg) -> None:
         self.legs.mkdir(exist_ok=True)

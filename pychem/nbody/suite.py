@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from pychem.core import progress
 from pychem.core.checks import Seed, count
@@ -92,13 +92,23 @@ def simulate(
     }
     if not all(each.path.exists() for replicas in stores.values() for each in replicas):
         folder.mkdir(parents=True, exist_ok=True)
-        # A second process waits at the lock, and then finds the work done.
-        with FileLock(folder / ".lock"), ExitStack() as stack:
+        with ExitStack() as stack:
+            stack.enter_context(_locked(folder))
             unfinished = [each for replicas in stores.values() for each in replicas if not each.path.exists()]
             _check_room(unfinished, folder)
             at_once = max(len(unfinished), 1) if executor else thread_count()
             _complete(unfinished, executor or stack.enter_context(ThreadPoolExecutor(at_once)), at_once)
     return [load(run, stores[run.name]) if isinstance(run, Run) else run for run in runs]
+
+
+def _locked(folder: Path) -> AcquireReturnProxy:
+    """A second process waits here, and then finds the work done."""
+    lock = FileLock(folder / ".lock")
+    try:
+        return lock.acquire(timeout=0)
+    except Timeout:
+        with progress.step(f"Waiting for another process that is simulating in {folder}", 1, "process"):
+            return lock.acquire()
 
 
 def _check_room(unfinished: list[Stored], folder: Path) -> None:

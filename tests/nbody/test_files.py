@@ -1,8 +1,11 @@
+import errno
 import shutil
 import signal
 import subprocess
 import sys
 import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,6 +66,18 @@ def test_velocities_and_progenitors_are_stored(tmp_path):
         assert (file.attrs["version"], file["progenitor"][()].tolist()) == (2, [0] * 30 + [1] * 20)
         np.testing.assert_allclose(last.velocities, file["final_velocity"], rtol=1e-6)
         assert "softening" not in file.attrs["settings"]
+
+
+def test_two_callers_share_one_simulation_on_a_disk_without_flock(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    legs, advance = [], leapfrog.advance
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    monkeypatch.setattr(leapfrog, "advance", lambda *given: legs.append(time.sleep(0.2)) or advance(*given))
+    with ThreadPoolExecutor(2) as pool, warnings.catch_warnings(action="ignore"):
+        first, second = pool.map(lambda _: next(nbody.simulate(TINY, tmp_path)[0].snapshots()), range(2))
+    assert len(legs) == 1 and (first == second).all()
 
 
 def test_a_generator_seeds_a_run(tmp_path):
