@@ -1,4 +1,4 @@
-"""Real samples. data/README.md of the reference data credits each."""
+"""Real samples. docs/verdict.md credits them."""
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,7 @@ def consulted():
 
 
 def held_back():
-    """Samples that were first tried once the rule was fixed."""
+    """Samples that had no part in choosing the rule."""
     clump, hill = read("apogee/rc_dr14_27238.fits"), read("abundances/hill19_sculptor.fits")
     names = {"For": "Fornax", "LeoII": "Leo II", "Dra": "Draco", "UMi": "Ursa Minor", "Sex": "Sextans", "CVnI": "CVn I"}
     return {name: dwarfs(code) for code, name in names.items()} | {

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +27,8 @@ CLEAR, FAINT, DECISIVE = 2.5, 1.5, 0.1
 STARS_A_TASK = 50_000
 
 
-class Parting(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Parting:
     mixture: BestFit
     #: For each of its histories, a number from 0 that it shares with those from which no valley parts it.
     groups: np.ndarray
