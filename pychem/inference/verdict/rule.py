@@ -152,7 +152,7 @@ def _probabilities(parting: Parting, data: Observations) -> np.ndarray:
     members, mixture = np.eye(parting.count)[parting.groups], parting.mixture
     weights = mixture.membership @ members
     iron = mixture.likelihood.data.values[:, 0] @ weights / weights.sum(axis=0)
-    parts = in_threads(lambda rows: mixture.on(data[rows]).membership, chunks(len(data), STARS_A_TASK))
+    parts = in_threads(lambda rows: fitting.membership(mixture, data[rows]), chunks(len(data), STARS_A_TASK))
     return np.vstack(parts) @ members[:, np.argsort(iron)]
 
 

@@ -31,10 +31,10 @@ def observations(stars: Catalog, elements: Iterable[str] | str | None) -> Observ
     if stars.iron is None:
         raise Untestable("The test needs [Fe/H], which these stars lack.")
     species = dict.fromkeys(each for label in given for each in label[1:-1].split("/") if each != "H")
-    labels = [label for each in species if (label := f"[{each}/Fe]") in stars]
+    ratios = (f"[{each}/Fe]" for each in species)
     if len(stars) < FEWEST_STARS:
         raise Untestable(f"The test needs at least {FEWEST_STARS} stars, and there are {len(stars)}.")
-    if not (known := [label for label in labels if short_name(label) in ELEMENTS]):
+    if not (known := [label for label in ratios if short_name(label) in ELEMENTS and label in stars]):
         raise Untestable(f"Beside iron, the test needs one of {', '.join(ELEMENTS)}, whose yields it can rely on.")
 
     has_iron = np.abs(stars.iron.value) < FURTHEST
