@@ -22,7 +22,7 @@ from sklearn.svm import SVC
 import r_bridge
 from benchmarks.measure import cpu_seconds, duration, run_command, traced
 from benchmarks.trees import by_anjl
-from pychem import catalog, gce, mergers, nbody, phylo, plot, populations, stats
+from pychem import catalog, gce, inference, mergers, nbody, phylo, plot, populations, stats
 from pychem.report.page import Figure
 
 HEADER = "| Job | Sizes | Small | Usual | Ten times |\n|---|---|---|---|---|"
@@ -258,6 +258,21 @@ def galaxies_and_clusters(folder):
     yield line("`mergers.observe`, 10 views", sizes, lambda n: mergers.observe(one(n), views=10))
 
 
+def histories_and_groups():
+    sizes, elements = (30, 300, 3000), ["Fe", "Mg", "Si", "Mn"]
+    ranges = {"nu": (1e-10, 3e-9), "eta": (0.5, 20)}
+    batch = gce.Batch(gce.MW_FID, ranges, elements)
+    yield line("`gce.Batch`, models", (5, 50, 500), lambda n: batch(np.geomspace(*np.transpose([*ranges.values()]), n)))
+    dwarf = cache(lambda n: inference.mock_dwarf(n, rng=n))
+    yield line("`inference.best_fit`", sizes, lambda n: inference.best_fit(inference.Likelihood(dwarf(n)), rng=0))
+    yield line("`inference.count_histories`", sizes, lambda n: inference.count_histories(stars(n), rng=0))
+    yield line("`populations.find_groups`", sizes, lambda n: populations.find_groups(hierarchy(n), redraws=20, rng=0))
+    yield line("`phylo.transfer_support`", (50, 500, 5000), lambda n: phylo.transfer_support(tree(n), [tree(n)] * 10))
+    sizes = (200, 20_000, 200_000)
+    yield line("`Catalog.query`", sizes, lambda n: stars(n).query("[Mg/Mn] > 0.1 and age > 3"))
+    yield line("`catalog.stack`", sizes, lambda n: catalog.stack([stars(n), stars(200)]))
+
+
 def commands(folder):
     def command(name, sizes, arguments, engines=ENGINES, r_most=np.inf):
         for engine in engines:
@@ -274,6 +289,7 @@ def commands(folder):
 
     yield from command("describe", (200, 20_000, 200_000), lambda n: [saved(folder, n, "csv")], ["python"])
     yield from command("evolve", (40, 400, 4000), lambda n: ["--dt", 12 / n, "--nu", 5e-10], ["python"])
+    yield from command("fit", (30, 300, 3000), lambda n: [saved(folder, n, "csv"), "--elements", "Fe,Mg"], ["python"])
     yield from command("tree", (20, 100, 1000), lambda n: [saved(folder, n, "csv")], r_most=100)
     yield from command("cluster", (200, 2000, 20_000), lambda n: [saved(folder, n, "csv")], r_most=200)
     yield from command(
@@ -291,5 +307,6 @@ def rows():
     with tempfile.TemporaryDirectory() as name:
         yield from methods()
         yield from trees()
+        yield from histories_and_groups()
         for group in (catalogues, galaxies_and_clusters, commands):
             yield from group(Path(name))

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pychem.nbody.plans import read_plan
+from pychem import inference
+from pychem.nbody import read_plan
 
 ROOT = Path(__file__).parents[1]
 PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if "```python" in page.read_text()]
@@ -62,3 +63,9 @@ def test_the_example_of_a_plan_of_runs(tmp_path):
     np.savetxt(tmp_path / "my_run/conf.3_0", np.random.default_rng(0).random((200, 7)))
     own, imported = read_plan(saved_toml("mergers", tmp_path))
     assert (own.n_stars, own.is_merger, imported.is_merger) == (32_000, True, False)
+
+
+def test_the_example_of_a_set_up(tmp_path):
+    stars = inference.mock_dwarf(30, rng=1).query("[Fe/H] > -2.5")
+    names = inference.Likelihood(stars, str(saved_toml("fitting", tmp_path))).names
+    assert "delays_minimum" in names and "inflow_time" not in names
