@@ -71,9 +71,9 @@ def test_settings(command, tmp_path, words, name, case):
         ("histories", "[grid]\neta = [1, inf]", "eta must be finite"),
         ("histories", "[grid]\neta = [1]", "grid of 2"),
         ("histories", "stars = 5000", "from 4 stars"),
-        ("histories", "stars = 'many'", "wrong kind"),
-        ("histories", "elements = 5", "elements"),
-        ("histories", "elements = ['Li', 'Fe']", "never holds"),
+        ("histories", "stars = 'many'", "must be a whole number"),
+        ("histories", "elements = 5", "Cannot track 5"),
+        ("histories", "elements = ['Li', 'Fe']", "Cannot track Li"),
         (
             "histories",
             "[grid]\n" + "".join(f"{name} = {list(range(1, 201))}\n" for name in ("eta", "radius", "gas_mass")),
