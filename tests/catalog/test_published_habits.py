@@ -130,3 +130,17 @@ def test_a_catalogues_numbers_match_only_its_own_stars():
 def test_an_accent_stored_apart_from_its_letter(tmp_path):
     (tmp_path / "stars.csv").write_text("Name,feh\nMu\u0308ller,-1\nb,-2\n", encoding="utf-8")
     assert len(catalog.read(tmp_path / "stars.csv").query("Name == 'M\u00fcller'")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("O/H", [-3.3, -3.5]), ("V_H", [1.4, 2.1]), ("na_fe_nlte_corr", [-0.1, -0.2])]
+)
+def test_what_only_looks_like_a_ratio_is_listed_and_not_used(name, values):
+    stars = catalog.read({"[Fe/H]": [0, -0.2], name: values})
+    assert (stars.labels(), list(stars.unused)) == (["[Fe/H]"], [name])
+
+
+def test_888_is_no_ratio_but_may_be_an_absolute_abundance():
+    stars = catalog.read({"[Fe/H]": [0, -0.2], "[Mg/Fe]": [0.1, -8.88], "A(O)": [8.69, 8.88]})
+    assert stars["[Mg/Fe]"].tolist() == pytest.approx([0.1, float("nan")], nan_ok=True)
+    assert stars["[O/H]"].tolist() == pytest.approx([0, 0.19])

@@ -83,6 +83,9 @@ def _is_as_named(columns: Columns, each: Spelling, middles: dict[Spelling, float
     if each.over != ABSOLUTE and middles[each] > 4.5:
         columns.leave_out(each.column, _TOO_HIGH)
         return False
+    if each.over == "H" and "[" not in each.column and (other := _other_reading(each, middles)):
+        columns.leave_out(each.column, f"it may be {other}; --column '{each.column}=[{each.species}/H]' takes it")
+        return False
     if each.over == ABSOLUTE and each.species in bare_symbols.BANDS - {"N"} and each.column[0] in "aA":
         # A(V) is an extinction, unless it fits among the absolute abundances of other metals.
         sun, others = solar_scale(), bare_symbols.BANDS | {"Li", "Be", "C", "O", "Tc"}
@@ -94,6 +97,14 @@ def _is_as_named(columns: Columns, each: Spelling, middles: dict[Spelling, float
             )
             return False
     return True
+
+
+def _other_reading(each: Spelling, middles: dict[Spelling, float]) -> str | None:
+    """What a column such as V_H or O/H holds, if its values are not those of an [X/H]."""
+    if each.species in bare_symbols.BANDS and middles[each] > 0.8:
+        return "a colour"
+    iron = [middle for one, middle in middles.items() if (one.species, one.over) == ("Fe", "H")]
+    return "log(X/H), with no solar value taken off" if iron and middles[each] < iron[0] - 2.5 else None
 
 
 def _without_hidden_absolutes(

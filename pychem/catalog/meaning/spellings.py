@@ -42,7 +42,7 @@ _FORMS = [
 #: Words that make a column something about an abundance, and not another estimate of it.
 _NO_VERSION = re.compile(
     r"(.*[\W_])?(e|err\w*|sig\w*|unc|std\w*|flags?|r?chi\w*|snr|cov\w*|corr(el\w*|ection)|grad\w*|diff|delta|offset|"
-    r"i?var|scatter|mad|disp|rms|ew|dn?lte|sun|sol(ar)?|odot|[⊙☉]|det(ect\w*)?|"
+    r"i?var|scatter|mad|disp|rms|ew|dn?lte|n?lte.?corr|sun|sol(ar)?|odot|[⊙☉]|det(ect\w*)?|"
     r"source|src|prov\w*|method|weight|prior|init\w*|mask|n|nl|nlines?|ref|lower|upper|lim\w*|ul)([\W_].*)?",
     re.IGNORECASE,
 )
