@@ -17,14 +17,14 @@ from pychem.catalog.species import element_of
 
 #: No star is this many dex from the Sun, so 9.99, -30 and -9999.99 all mean "not measured".
 SENTINEL = 9.0
-#: Some tables use 8.88, which is impossible for a ratio, though not for the absolute abundance of oxygen.
-RATIO_SENTINEL = 8.5
+#: Some tables use -8.88.
+LOWEST = -8.5
 
 
 def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling], keep_flagged: bool) -> Measured:
     table, companions = columns.table, [_as_explained(columns, each) for each in _companions(own, spellings)]
     value = cells.numbers(table[own.column], with_limits=True)
-    sentinel = (value <= -RATIO_SENTINEL) | (value >= (9.9 if over == ABSOLUTE else RATIO_SENTINEL))
+    sentinel = (value <= LOWEST) | (value >= (9.9 if over == ABSOLUTE else SENTINEL))
     for each in (each for each in companions if each.role == "count" and table[each.column].dtype.kind in "iuf"):
         # No lines were measured. The Sun's own row is zero by definition.
         empty = np.flatnonzero((cells.numbers(table[each.column]) == 0) & (value == 0))
