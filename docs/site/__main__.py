@@ -22,13 +22,21 @@ def contents(entries: Iterable[str], caption: str = "") -> str:
     return "\n".join(["\n```{toctree}", ":hidden:", f":caption: {caption}" if caption else "", "", *entries, "```\n"])
 
 
+def vignettes() -> list[Path]:
+    """Those that can run here."""
+    scripts = sorted(ROOT.glob("vignettes/*.py"))
+    return [script for script in scripts if script.stem != "with_r" or r_bridge.available(*r_bridge.PACKAGES)]
+
+
 def copy_pages() -> None:
-    """They keep their places, so that their links work here as they do in the repository."""
-    patterns = ("CHANGELOG.md", "docs/*.md", "docs/**/*.png", "pychem/**/README.md")
+    """They keep their places, so that their links work here as they do in the repository, or lead to the gallery."""
+    patterns = ("CHANGELOG.md", "docs/*.md", "docs/**/*.png", "pychem/**/README.md", "vignettes/*.py")
     for file in (file for pattern in patterns for file in ROOT.glob(pattern)):
         (copy := PAGES / file.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
-        orphan = b"---\norphan: true\n---\n" * (file.name == "README.md")
-        copy.write_bytes(orphan + file.read_bytes())
+        content = b"---\norphan: true\n---\n" * (file.name == "README.md") + file.read_bytes()
+        for name in (script.stem.encode() for script in vignettes()):
+            content = content.replace(b"(../vignettes/%b.py)" % name, b"(../gallery/%b.md)" % name)
+        copy.write_bytes(content)
 
 
 def write_reference(package: str) -> str:
@@ -52,8 +60,7 @@ def _is_documented(name: str, member: object) -> bool:
 
 
 def write_gallery() -> str:
-    folder, has_r = PAGES / "gallery", r_bridge.available(*r_bridge.PACKAGES)
-    scripts = [script for script in sorted(ROOT.glob("vignettes/*.py")) if has_r or script.stem != "with_r"]
+    folder, scripts = PAGES / "gallery", vignettes()
     parts = ["# Gallery", "Each example is a script in `vignettes/`, and was run to make its page."]
     for script in scripts:
         figure = gallery.write_page(script, folder, PAGES / "reports")

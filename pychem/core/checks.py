@@ -31,14 +31,14 @@ def number(name: str, value: Any, unit: str = "", *, positive: bool = False) -> 
     return result
 
 
-def count(name: str, value: object, least: int = 1, most: int = 10**9) -> int:
+def count(name: str, value: Any, least: int = 1, most: int = 10**9) -> int:
     """A whole number from ``least`` to ``most``. numpy's integers, and floats such as 1e4, will do."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not issubclass(type(value), numbers.Real):
         raise InputError(f"{name} must be a whole number, not {reprlib.repr(value)}.")
-    if value < least or value > most or value != value or value % 1:  # type: ignore[operator]
+    if value < least or value > most or value % 1 != 0:
         given = f", not {value}" if abs(value) < 1e20 else ""
         raise InputError(f"{name} must be a whole number from {least:,} to {most:,}{given}.")
-    return int(value)  # type: ignore[call-overload]
+    return int(value)
 
 
 def set_numbers(frozen: Any, prefix: str = "", *, positive: bool = False, **units: str) -> None:
