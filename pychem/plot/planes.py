@@ -103,7 +103,7 @@ def plane(
     if errors:
         _error_bars(ax, stars, x, y)
     try:
-        points(ax, across, up, values, label, **look)
+        points(ax, across, up, values, label, "upper right", **look)
     except AttributeError as error:
         raise InputError(f"plot.plane takes the keywords of matplotlib's scatter: {error}.") from None
     if tracks is not None:
