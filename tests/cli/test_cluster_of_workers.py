@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from pychem import gce, nbody
+from pychem import gce, inference, nbody
 from pychem.studies import populations
 
 
@@ -64,3 +64,13 @@ def test_simulations_and_drawn_models_are_the_same_there(client, tmp_path):
     np.testing.assert_array_equal(
         gce.evolve(models, rng=1, executor=client.get_executor()).n_ia, gce.evolve(models, rng=1).n_ia
     )
+
+
+def test_fits_are_the_same_there(client):
+    samples = {name: inference.mock_dwarf(20, rng=seed) for seed, name in enumerate("ab")}
+    there, here = (
+        inference.fit_each(samples, executor=each, elements="Fe,Mg", samples=50, rng=0)
+        for each in (client.get_executor(), None)
+    )
+    for name in samples:
+        np.testing.assert_array_equal(there[name].draws, here[name].draws)
