@@ -11,7 +11,7 @@ demo: env
 	$(BIN)/pychem histories -o results/histories
 
 test: env
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: env
 	$(BIN)/ruff check .

@@ -27,10 +27,10 @@ def test_a_grid_survives_the_loss_of_a_worker(client, command, tmp_path):
 
     def kill_part_way():
         deadline = time.monotonic() + 120
-        while not list(tmp_path.glob("there/.pychem-unfinished/*/0.npy")) and time.monotonic() < deadline:
+        while not list(tmp_path.glob("there/.pychem-unfinished/*/0.npz")) and time.monotonic() < deadline:
             time.sleep(0.005)
         os.kill(victim, signal.SIGKILL)
-        if not list(tmp_path.glob("there/.pychem-unfinished/*/960.npy")):
+        if not list(tmp_path.glob("there/.pychem-unfinished/*/960.npz")):
             killed.set()
 
     threading.Thread(target=kill_part_way, daemon=True).start()

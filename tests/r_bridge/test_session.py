@@ -24,10 +24,11 @@ def python(code, **environment):
 
 
 def test_the_package_lists_agree():
-    listed = re.search(r"Imports: (.*)", (ROOT / "DESCRIPTION_r_deps.txt").read_text())[1].split(", ")
+    lists = re.findall(r"(?:Imports|Suggests): (.*)", (ROOT / "DESCRIPTION_r_deps.txt").read_text())
+    listed, for_tests = (each.split(", ") for each in lists)
     assert tuple(listed) == r_bridge.PACKAGES
     in_environment = re.findall(r"- r-(\w+)", (ROOT / "environment.yml").read_text())
-    assert set(in_environment) == {"base", *map(str.lower, listed)}
+    assert set(in_environment) == {"base", *map(str.lower, listed + for_tests)}
 
 
 def test_importing_and_the_python_engine_start_no_r():
