@@ -34,7 +34,7 @@ def balls(n):
     return list(np.random.default_rng(n).normal(size=(40, n, 3)))
 
 
-def test_the_short_preset_shows_what_the_paper_does_and_what_it_misses(command, tmp_path):
+def test_the_short_preset_shows_what_the_paper_does_and_what_it_misses(command, shared, tmp_path):
     assert command("mergers", "study", "-o", tmp_path)[0] == 0
     table, summary = pd.read_csv(tmp_path / "errors.csv"), json.loads((tmp_path / "summary.json").read_text())
     assert list(table) == ["features", "classifier", "split", "drop_pc1", "mean", "sd"]
