@@ -19,8 +19,9 @@ from pychem import InputError, nbody
 from pychem.nbody import leapfrog
 
 SCRIPT = """
-import sys
+import signal, sys
 from pychem import nbody
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background inherits an order to ignore it.
 nbody.leapfrog.STAR_STEPS_PER_LEG = 20_000
 run = nbody.Run("a/b", [nbody.Cluster(4, 500, 0.5)] * 2, start=0, n_snapshots=60, replicas=2)
 nbody.simulate([run], sys.argv[1], rng=3)
