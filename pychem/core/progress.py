@@ -27,6 +27,10 @@ def shown_on(display: Display) -> Iterator[None]:
         _displays.remove(display)
 
 
+def is_shown() -> bool:
+    return bool(_displays)
+
+
 @contextmanager
 def step(title: str, total: int, unit: str) -> Iterator[None]:
     """A step that is done when the code inside, on any thread, has advanced ``unit`` by ``total``."""
