@@ -1,5 +1,6 @@
 """How hot loops are compiled."""
 
+import contextlib
 import functools
 import inspect
 import zlib
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Compiled code allocates nothing, so numba's reference counting, an atomic operation per array, is off.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -25,10 +28,19 @@ def kernel(function: Callable[..., Any]) -> Any:
     modules = filter(inspect.ismodule, function.__globals__.values())
     borrowed = frozenset(Path(inspect.getfile(each)) for each in modules if each.__name__.startswith("pychem."))
     function.__qualname__ += f"_{_checksum(Path(inspect.getfile(function)).parent, borrowed):x}"
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither the install nor the home folder can be written to.
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # Neither the install nor the home folder can be written to.
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """numba's own first imports all that it can compile, and scipy.linalg. Finished code needs only its runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @functools.cache
