@@ -9,12 +9,13 @@ import signal
 import threading
 import warnings
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from r_bridge import cures
 from r_bridge.errors import RError, RUnavailableError, RWarning
+
+if TYPE_CHECKING:
+    import numpy as np
 
 # R is not thread-safe. Holding the lock across a fork keeps a child from inheriting R in mid-call.
 _lock = threading.RLock()
@@ -22,20 +23,22 @@ if hasattr(os, "register_at_fork"):  # Windows has no fork.
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
-def call(function: str, *arguments: Any) -> dict[str, np.ndarray]:
+def call(function: str, *arguments: Any) -> dict[str, "np.ndarray"]:
     """Run a function of the shipped ``.R`` files and return its named list as arrays.
 
     Arguments are numbers or arrays of numbers, so no text of a user's ever reaches R.
     """
+    from r_bridge.arrays import from_r, to_r  # Here, so that a command's --help needs no numpy.
+
     with _lock:
         r, functions = _session()
-        outcome = functions["guarded"](functions[function], *(_to_r(r, value) for value in arguments))
+        outcome = functions["guarded"](functions[function], *(to_r(r, value) for value in arguments))
         value, error, raised = outcome
         for message in raised:
             warnings.warn(message, RWarning, stacklevel=2)
         if len(error):
             raise RError(f"R failed in {function}: {error[0]}")
-        return {name: _from_r(item) for name, item in zip(value.names, value, strict=True)}
+        return {name: from_r(item) for name, item in zip(value.names, value, strict=True)}
 
 
 def versions(*packages: str) -> dict[str, str]:
@@ -108,23 +111,3 @@ def _embed() -> Any:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, on_interrupt)
     return rinterface
-
-
-def _to_r(r: Any, value: Any) -> Any:
-    array = np.asarray(value)
-    if array.dtype.kind not in "biuf" or np.ma.is_masked(value):
-        raise TypeError(f"R takes only numbers, none of them masked; got {array.dtype}.")
-    if array.dtype.kind == "f":
-        vector = r.FloatSexpVector.from_memoryview(memoryview(array.ravel("F").astype(float, copy=False)))
-    elif array.size and max(int(array.max()), -int(array.min())) >= 2**31:
-        raise OverflowError("R's integers have 32 bits.")
-    else:
-        vector = r.IntSexpVector.from_memoryview(memoryview(array.ravel("F").astype(np.intc)))
-    if array.ndim > 1:
-        vector.do_slot_assign("dim", r.IntSexpVector(array.shape))
-    return vector
-
-
-def _from_r(vector: Any) -> np.ndarray:
-    array = np.array(vector.memoryview(), order="C")
-    return array.astype(np.int64) if array.dtype.kind == "i" else array

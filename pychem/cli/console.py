@@ -1,57 +1,95 @@
 """What a running command shows on standard error."""
 
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from numba.core import event
-from rich.console import Console
-from rich.progress import Progress, TaskID
 
 from pychem.core import progress
 
 
-class Bars:
-    """Bars with the time left on a terminal; in a log, a line for each step and every ten seconds."""
+def _say(sentence: str) -> None:
+    print(sentence, file=sys.stderr, flush=True)
 
-    def __init__(self, bars: Progress) -> None:
-        self.bars = bars
-        self.tasks: dict[str, TaskID] = {}
-        self.logged_at = bars.get_time()
+
+@dataclass
+class _Step:
+    total: int
+    started_at: float
+    done: int = 0
+
+
+class Log:
+    """A line for each step, and one every ten seconds with the time left."""
+
+    say = staticmethod(_say)
+
+    def __init__(self) -> None:
+        self.steps: dict[str, _Step] = {}
+        self.logged_at = time.monotonic()
 
     def start(self, unit: str, title: str, total: int) -> None:
-        self.tasks[unit] = self.bars.add_task(title, total=total)
-        self._log(f"{title} ({total:,} {unit})")
+        self.logged_at = time.monotonic()
+        self.steps[unit] = _Step(total, self.logged_at)
+        _say(f"{title} ({total:,} {unit})")
+
+    def advance(self, unit: str, count: int) -> None:
+        if not (step := self.steps.get(unit)):
+            return
+        step.done += count
+        if (now := time.monotonic()) - self.logged_at > 10 and 0 < step.done < step.total:
+            self.logged_at, share = now, step.done / step.total
+            _say(f"  {share:.0%}, about {(now - step.started_at) * (1 / share - 1):,.0f} s left")
+
+    def finish(self, unit: str) -> None:
+        del self.steps[unit]
+
+
+class Bars:
+    """A bar for each step, with the time left, for a terminal."""
+
+    say = staticmethod(_say)
+
+    def __init__(self, stack: ExitStack) -> None:
+        from rich.console import Console
+        from rich.progress import Progress, TaskID
+
+        # No thread refreshes them, since a process with threads cannot safely fork to draw its figures.
+        self.bars = stack.enter_context(
+            Progress(console=Console(stderr=True, soft_wrap=True), auto_refresh=False, redirect_stdout=False)
+        )
+        self.tasks: dict[str, TaskID] = {}
+        self.shown_at = time.monotonic()
+
+    def start(self, unit: str, title: str, total: int) -> None:
+        from rich.markup import escape
+
+        self.tasks[unit] = self.bars.add_task(escape(title), total=total)
 
     def advance(self, unit: str, count: int) -> None:
         if unit not in self.tasks:
             return
         self.bars.advance(self.tasks[unit], count)
-        if self.bars.get_time() - self.logged_at > 10:
-            task = self.bars.tasks[self.tasks[unit]]
-            left = f", about {task.time_remaining:,.0f} s left" if task.time_remaining else ""
-            self._log(f"  {task.percentage:.0f}%{left}")
+        if (now := time.monotonic()) - self.shown_at > 0.1:
+            self.shown_at = now
+            self.bars.refresh()
 
     def finish(self, unit: str) -> None:
         del self.tasks[unit]
-
-    def say(self, sentence: str) -> None:
-        self.bars.console.print(sentence)
-
-    def _log(self, line: str) -> None:
-        self.logged_at = self.bars.get_time()
-        if not self.bars.console.is_terminal:
-            self.bars.console.print(line)
+        self.bars.refresh()
 
 
 class CompileNotice(event.Listener):
-    def __init__(self, console: Console) -> None:
-        self.console, self.given = console, False
+    given = False
 
     def on_start(self, _: Any) -> None:
         if not self.given:
             self.given = True
-            self.console.print("Compiling for this processor. This happens once, and takes a few seconds.")
+            _say("Compiling for this processor. This happens once, and takes a few seconds.")
 
     def on_end(self, _: Any) -> None:
         pass
@@ -59,8 +97,7 @@ class CompileNotice(event.Listener):
 
 @contextmanager
 def working() -> Iterator[None]:
-    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    columns = Progress.get_default_columns()
-    bars = Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False)
-    with bars, progress.shown_on(Bars(bars)), event.install_listener("numba:compile", CompileNotice(console)):
+    with ExitStack() as stack:
+        stack.enter_context(progress.shown_on(Bars(stack) if sys.stderr.isatty() else Log()))
+        stack.enter_context(event.install_listener("numba:compile", CompileNotice()))
         yield

@@ -25,3 +25,18 @@ for module in pkgutil.walk_packages(pychem.__path__, "pychem."):
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def loaded_by(*arguments):
+    script = "import atexit, sys\nfrom pychem.cli import main\natexit.register(lambda: print(*sys.modules))\nmain()"
+    done = subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_small_commands_load_only_what_they_use(tmp_path):
+    (stars := tmp_path / "stars.csv").write_text("id,[Fe/H],[Mg/Fe]\na,0.1,0.2\nb,-0.5,0.3\n")
+    assert "numpy" not in loaded_by("--help")
+    assert not loaded_by("describe", stars) & {"astropy", "matplotlib", "numba", "scipy"}
+    loaded_by("evolve")  # This may have to compile.
+    assert not loaded_by("evolve") & {"astropy", "matplotlib", "numba.np.arraymath", "rich.console", "scipy.linalg"}
