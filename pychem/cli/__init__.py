@@ -19,6 +19,7 @@ from pychem.cli.histories import histories
 from pychem.cli.options import with_groups
 from pychem.cli.plan import plan
 from pychem.cli.tree import tree
+from pychem.core import forks
 
 app = typer.Typer(
     help="Statistics for Galactic archaeology, with R's answers and without the wait.",
@@ -37,6 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         # Importing makes millions of objects and no garbage: searching them is a fifth of a small job's time.
         gc.set_threshold(200_000)
+        forks.allow()
         atexit.register(gc.freeze)
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

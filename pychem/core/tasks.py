@@ -13,8 +13,6 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
-import numba
-
 from pychem.core.machine import cpu_quota
 
 Task = TypeVar("Task")
@@ -30,6 +28,8 @@ def thread_count() -> int:
     """Every core that this process may use, within its CPU quota, unless ``NUMBA_NUM_THREADS`` says otherwise."""
     if getattr(_this_thread, "is_worker", False):
         return 1
+    import numba
+
     quota = math.inf if "NUMBA_NUM_THREADS" in os.environ else cpu_quota()
     return math.ceil(min(numba.config.NUMBA_NUM_THREADS, quota))
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from contourpy import contour_generator
-from scipy.ndimage import gaussian_filter
 
 
 def smoothed(*columns: np.ndarray, cells: int = 128) -> tuple[list[np.ndarray], np.ndarray] | None:
@@ -16,8 +15,11 @@ def smoothed(*columns: np.ndarray, cells: int = 128) -> tuple[list[np.ndarray], 
     counts, edges = np.histogramdd(
         points, cells, list(zip(low - 3 * width, high + 3 * width, strict=True)), density=True
     )
-    steps = [edge[1] - edge[0] for edge in edges]
-    return [(edge[1:] + edge[:-1]) / 2 for edge in edges], gaussian_filter(counts, width / steps, mode="constant").T
+    centres = [(edge[1:] + edge[:-1]) / 2 for edge in edges]
+    for axis, (places, sigma) in enumerate(zip(centres, width, strict=True)):
+        weights = np.exp(-0.5 * (np.subtract.outer(places, places) / sigma) ** 2)
+        counts = (counts.swapaxes(axis, -1) @ (weights / weights[cells // 2].sum())).swapaxes(axis, -1)
+    return centres, counts.T
 
 
 def enclosing(x: np.ndarray, y: np.ndarray, density: np.ndarray, share: float) -> np.ndarray:

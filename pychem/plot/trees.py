@@ -3,7 +3,6 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from numpy.typing import ArrayLike
 
 from pychem import phylo
@@ -76,5 +75,7 @@ def ring(ax: Axes, x: float, y: float) -> None:
 
 
 def scale_bar(ax: Axes, span: float, unit: str = "dex") -> None:
+    from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
+
     length = float(np.diff(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, span or 1))[0])
     ax.add_artist(AnchoredSizeBar(ax.transData, length, f"{length:g} {unit}", "lower left", frameon=False, sep=3))

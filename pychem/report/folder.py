@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 import pandas as pd
 
 import pychem
-from pychem.core import progress
+from pychem.core import forks, progress
 from pychem.core.errors import InputError
 from pychem.report.files import FigureFormat, Paths, TableFormat, replace_files, spare_inputs, table_bytes
 from pychem.report.page import Page
@@ -62,8 +63,9 @@ class ResultFolder:
         contents = {name: self._bytes(item) for name, item in items.items()}
         on_page = {}
         with progress.step("Drawing figures", len(figures), "figures"):
-            for name, figure in figures.items():
-                on_page[figure.name], contents[name] = figure.render(self.format)
+            rendered = forks.results_of([partial(figure.render, self.format) for figure in figures.values()])
+            for (name, figure), images in zip(figures.items(), rendered, strict=True):
+                on_page[figure.name], contents[name] = images
                 progress.advance("figures")
         contents[REPORT] = page.html(on_page).encode()
 

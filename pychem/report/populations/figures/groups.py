@@ -16,7 +16,7 @@ from pychem.populations.ages import log_ages
 from pychem.report.populations.figures.structure import main_plane
 from pychem.studies.populations import Populations
 
-AGE = "log$_{10}$ age (Gyr)"
+AGE = "log₁₀ age (Gyr)"
 #: The room that a group's label needs, in inches.
 LABEL_WIDTH = 0.45
 
@@ -90,6 +90,7 @@ def contours(study: Populations) -> Figure:
         groups = study.paper.cuts[k].groups
         style.title(column[0], f"{k} groups")
         column[-1].set(xlabel=AGE)
+        column[-1].locator_params("x", nbins=4)
         for ax, (name, values) in zip(column, measures.items(), strict=True):
             for group in range(1, k + 1):
                 if found := density.smoothed(age[groups == group], values[groups == group], cells=64):
