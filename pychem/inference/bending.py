@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pychem.inference.kernels.shear import unshear
+
 #: A term is kept if it is this significant, as a squared t statistic.
 SIGNIFICANT = 6
 MOST_TERMS = 5
@@ -40,9 +42,8 @@ class Bend:
         return points - self.terms(points) @ self.shifts
 
     def restore(self, straight: np.ndarray) -> np.ndarray:
-        points = straight
-        for _ in range(self.basis.shape[1]):  # Each round settles one more leader.
-            points = straight + np.minimum(np.maximum(self.terms(points) @ self.shifts, -1e3), 1e3)
+        points, (basis, shifts) = straight.copy(), map(np.ascontiguousarray, (self.basis, self.shifts))
+        unshear(self.centre, basis, shifts, np.empty(basis.shape[1]), points)
         return points
 
 

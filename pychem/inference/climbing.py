@@ -8,6 +8,7 @@ from collections import deque
 
 import numpy as np
 
+from pychem.inference.explaining import changes
 from pychem.inference.likelihood import Likelihood
 
 #: The steps that are tried: their damping as a multiple of the last step's, and their length as a multiple of Newton's.
@@ -63,19 +64,16 @@ class Climb:
         self.done = self._small_gains > 1
 
     def _measure(self) -> np.ndarray:
-        """The gradient, by differences of a twentieth of each parameter's error, which stand well above rounding."""
+        """The gradient, from the tracks a twentieth of each parameter's error away, which stand well above rounding."""
         steps = (0.05 / np.sqrt(self.information.diagonal())).clip(1e-4, 0.02)
         around = self.deviates + np.vstack([0 * steps, np.diag(steps)])
-        stars = self.likelihood.by_star(self.likelihood.parameters.values(around))
-        self.height = stars[0].sum() - 0.5 * self.deviates @ self.deviates
-        scores = stars[1:] - stars[0]
-        scores[np.abs(scores).max(axis=1) > 1e20] = 0  # A model next door cannot be run.
+        stars, scores = changes(self.likelihood, self.likelihood.parameters.values(around))
+        self.height = stars.sum() - 0.5 * self.deviates @ self.deviates
         scores /= steps[:, np.newaxis]
         slope = scores.sum(axis=1)
         scores -= scores.mean(axis=1, keepdims=True)
         self.information = scores @ scores.T + np.eye(len(steps))
-        # A forward difference gives the slope half a step ahead.
-        return slope + 0.5 * steps * (self.information.diagonal() - 1) - self.deviates
+        return slope - self.deviates
 
     def _corrected(self, gradient: np.ndarray) -> np.ndarray:
         if self._last:

@@ -1,12 +1,13 @@
 """From a history's parameters to weighted nodes in the space of the measurements."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from pychem import gce
 from pychem.core.simd import PANEL, padded
-from pychem.inference.kernels.nodes import place_nodes
+from pychem.inference.kernels.nodes import displace, place_nodes
 from pychem.inference.observations import AGE, Extent, elements_of, short_name
 from pychem.inference.parameters import Parameters, of_model
 from pychem.inference.setups import Setup
@@ -58,13 +59,15 @@ class Curves:
         self.varying = [name for name in columns if of_model(name) and name not in shifts]
         self.inputs = [*self.varying, *(name for name in columns if name in OF_SURVEY and name != "outliers")]
         self.at = {name: index for index, name in enumerate(columns)}
-        self._inputs, self._shifts = ([self.at[name] for name in names] for names in (self.inputs, shifts))
+        self._inputs, self._shifts = (np.array([self.at[x] for x in each], int) for each in (self.inputs, shifts))
         self._shifted = self.mixing[[self.elements.index(name[6:]) for name in shifts]]
         self._unshifted = np.array([self.model.value(name) for name in shifts])
-        self._tilts, self._scatters = (
-            {k: self.at[name] for k, label in enumerate(labels) if (name := f"{kind}_{short_name(label)}") in self.at}
-            for kind in ("tilt", "scatter")
-        )
+        self._tilts, self._scatters = self._by_label("tilt", labels), self._by_label("scatter", labels)
+        self._selections = {
+            prefix: label
+            for prefix, label in (("feh", 0), ("age", len(labels) - 1))
+            if any(name.startswith(f"{prefix}_") for name in columns)
+        }
         names = [*self.varying, *["start_age"] * ("end_age" in columns)]
         # Steps leave a ripple of about 1e-4 a measurement in the log likelihood, which a large sample would add up.
         finer = int(np.clip(np.sqrt(extent.measurements / 4000), 1, 8))
@@ -72,7 +75,7 @@ class Curves:
             self.model, names, self.elements, POINTS * finer, setup.weights, resolution=RESOLUTION * min(finer, 4)
         )
 
-        self.precision = 1 / np.hypot(extent.error, 0.02 if self._scatters else 0.005)
+        self.precision = 1 / np.hypot(extent.error, 0.02 if self._scatters.size else 0.005)
         # Nodes about an error apart add up to a smooth curve. Student's sharper peak needs them closer.
         lengths = (extent.high - extent.low) * self.precision * (1.3 if setup.degrees else 1)
         along = [label == AGE or label.endswith("/H]") for label in labels]
@@ -81,20 +84,19 @@ class Curves:
     def __call__(self, rows: np.ndarray, with_age: bool = False) -> Nodes:
         """``with_age`` adds the model's age in Gyr as a last label."""
         inputs, which = distinct(rows[:, self._inputs])
-        places, weights, valid = (each[which] for each in self._nodes(inputs, with_age))
-        if self._shifts:
-            shift = np.einsum("ms,sl->ml", np.log10(rows[:, self._shifts] / self._unshifted), self._shifted)
-            places[:, : shift.shape[1]] += shift[..., np.newaxis].astype(np.float32)
-        if self._tilts:
-            iron = np.maximum(places[:, :1], np.float32(self.extent.low[0])) - np.float32(self.extent.centre[0])
-            places[:, : len(self.precision)] += (
-                self._by_label(rows, self._tilts).astype(np.float32)[..., np.newaxis] * iron
-            )
-        return Nodes(places, weights, valid)
+        tracks, weights, valid = self._nodes(inputs, with_age)
+        places = np.empty((len(rows), *tracks.shape[1:]), np.float32)
+        shifts, tilts = np.zeros((2, *places.shape[:2]))
+        shifts[:, : len(self.precision)] = np.log10(rows[:, self._shifts] / self._unshifted) @ self._shifted
+        tilts[:, self._tilts[0]] = rows[:, self._tilts[1]]
+        displace(tracks, which, shifts, tilts, self.extent.low[0], self.extent.centre[0], places)
+        return Nodes(places, weights[which], valid[which])
 
     def scatter(self, rows: np.ndarray) -> np.ndarray:
         """By (row, label), in dex."""
-        return self._by_label(rows, self._scatters)
+        table = np.zeros((len(rows), len(self.precision)))
+        table[:, self._scatters[0]] = rows[:, self._scatters[1]]
+        return table
 
     def outliers(self, rows: np.ndarray) -> np.ndarray:
         return rows[:, self.at["outliers"]] if "outliers" in self.at else np.zeros(len(rows))
@@ -105,10 +107,12 @@ class Curves:
             values["start_age"] = values.get("end_time", self.model.value("end_time")) + float(row[self.at["end_age"]])
         return self.model.replace(**values)
 
-    def _by_label(self, rows: np.ndarray, columns: dict[int, int]) -> np.ndarray:
-        table = np.zeros((len(rows), len(self.precision)))
-        table[:, list(columns)] = rows[:, list(columns.values())]
-        return table
+    def _by_label(self, kind: str, labels: tuple[str, ...]) -> np.ndarray:
+        """In two rows: the labels that have such a parameter, and its column."""
+        found = [
+            (k, self.at[name]) for k, each in enumerate(labels) if (name := f"{kind}_{short_name(each)}") in self.at
+        ]
+        return np.array(found, int).reshape(-1, 2).T
 
     def _nodes(self, inputs: np.ndarray, with_age: bool) -> Nodes:
         given = dict(zip(self.inputs, inputs.T[..., np.newaxis], strict=True))
@@ -152,21 +156,17 @@ class Curves:
         precision = np.append(self.precision, 0) if with_age else self.precision
         lowest = self.extent.low[0] - 0.5
         place_nodes(line, between, precision, lowest, np.empty(points + 1 + line.shape[2]), places, weights)
-        for prefix, label in (("feh", 0), ("age", n_labels - 1)):
-            if any(name.startswith(f"{prefix}_") for name in given):
-                weights *= _selected(given, prefix, places[:, label], self.extent.centre[label])
-                weights /= weights.sum(axis=1, keepdims=True)
+        for prefix, label in self._selections.items():
+            weights *= _selected(given, prefix, places[:, label], self.extent.centre[label])
+            weights /= weights.sum(axis=1, keepdims=True)
         return Nodes(places, weights, valid)
 
 
 def _selected(given: dict[str, np.ndarray], prefix: str, place: np.ndarray, centre: float) -> np.ndarray:
     """The chance, up to a factor, that a star of this [Fe/H] or log age enters the sample."""
     names = (f"{prefix}_{part}" for part in ("min", "max", "edge", "slope"))
-    low, high, edge, slope = (given.get(name, OF_SURVEY[name]) for name in names)
+    low, high, edge, slope = (np.float32(given.get(name, OF_SURVEY[name])) for name in names)
     if prefix == "age":
         low, high = np.log10(low), np.log10(high)
-    tilt = np.exp((np.log(10) * slope * (place - centre)).clip(-15, 15))
-    return (
-        tilt / (1 + np.exp(np.minimum((low - place) / edge, 30))) / (1 + np.exp(np.minimum((place - high) / edge, 30)))
-        + 1e-9
-    )
+    below, above = (1 + np.exp(np.minimum(beyond / edge, 30)) for beyond in (low - place, place - high))
+    return np.exp((math.log(10) * slope * (place - float(centre))).clip(-15, 15)) / (below * above) + 1e-9

@@ -7,11 +7,14 @@ import numpy as np
 from scipy.special import expit, gammaln, log_expit, ndtr
 
 from pychem.core.simd import PANEL, padded
-from pychem.inference.kernels.density import log_densities
+from pychem.core.tasks import chunks, in_threads
+from pychem.inference.kernels.density import Stars, log_densities, slopes
 from pychem.inference.observations import Extent, Observations
 
 #: A cut is blurred by each star's error, which is rounded for that to this many dex.
 ERROR_STEP = 0.15
+#: So many derivatives stay in the cache, and it takes over so many such parts to repay starting threads.
+SLOPES_AT_ONCE, PARTS_TO_SHARE = 200_000, 8
 
 #: By label's position: the lowest and highest value kept.
 Cuts = Mapping[int, tuple[float, float]]
@@ -34,12 +37,10 @@ class Densities:
     def __init__(self, data: Observations, extent: Extent, degrees: int, floor: float, cuts: Cuts) -> None:
         self.degrees, self.cuts = degrees, cuts
         measured, errors = ~np.isnan(data.measured), np.maximum(data.errors, floor)
-        self._arrays = [
-            _by_label(each, fill)
-            for each, fill in ((np.nan_to_num(data.values), 0), (errors**2, 1), (measured, 0), (data.limits, 0))
-        ]
+        known = _by_label(np.nan_to_num(data.values), 0), _by_label(errors**2, 1), _by_label(measured, 0)
         count = measured.sum(axis=1)
-        self._counts = np.column_stack([count, data.limits.sum(axis=1)]).astype(np.int32)
+        counts = np.column_stack([count, data.limits.sum(axis=1)]).astype(np.int32)
+        self._stars = Stars(*known, _by_label(data.limits, 0), counts, degrees)
         self._constant = -count / 2 * np.log(np.pi * (degrees or 2))
         if degrees:
             self._constant += gammaln((degrees + count) / 2) - gammaln(degrees / 2)
@@ -58,20 +59,41 @@ class Densities:
             self._cut_errors, self._kind = np.unique(table, axis=0, return_inverse=True)
 
     def __len__(self) -> int:
-        return len(self._counts)
+        return len(self._stars.counts)
 
-    def __call__(
-        self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray, terms: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Log densities by (model, star). ``terms`` (star, node) takes the parts of the last model's sums."""
-        out = np.empty((len(places), len(self)))
-        scratch = np.empty((places.shape[1], PANEL), np.float32), np.empty(2 * places.shape[1], np.float32)
-        terms = np.empty((1, places.shape[2]), np.float32) if terms is None else terms
-        spread = scatter.astype(np.float32)
-        log_densities(places, weights, spread, *self._arrays, self._counts, self.degrees, *scratch, terms, out)
+    def __call__(self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray) -> np.ndarray:
+        """Log densities by (model, star)."""
+        out, sums = np.empty((len(places), len(self))), np.empty((2, PANEL))
+        log_densities(places, weights, scatter.astype(np.float32), self._stars, *_scratch(places), sums, out)
         out += self._constant
         if self.cuts:
             out -= self._log_kept(places, weights, scatter)[:, self._kind]
+        return out
+
+    def chances(self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """By (chosen star, node), under one model: the probability of having been born there."""
+        return self._slopes(places, weights, scatter, chosen, len(weights))
+
+    def changes(self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """By (later model, chosen star): its log density less that under the first model, to first order."""
+        moved = (places[1:] - places[0]).reshape(len(places) - 1, -1)
+        moves = np.hstack([np.log(weights[1:] / weights[0]), moved, scatter[1:] ** 2 - scatter[0] ** 2], dtype="f4")
+
+        def of_some(rows: slice) -> np.ndarray:
+            return moves @ self._slopes(places[0], weights[0], scatter[0], chosen[rows], moves.shape[1]).T
+
+        parts = chunks(len(chosen), math.ceil(SLOPES_AT_ONCE / moves.shape[1]))
+        out = np.hstack(in_threads(of_some, parts) if len(parts) > PARTS_TO_SHARE else [*map(of_some, parts)])
+        if self.cuts:
+            kept = self._log_kept(places, weights, scatter)
+            out -= (kept[1:] - kept[0])[:, self._kind[chosen]]
+        return out
+
+    def _slopes(
+        self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray, chosen: np.ndarray, width: int
+    ) -> np.ndarray:
+        out = np.empty((len(chosen), width), np.float32)
+        slopes(places, weights, scatter.astype(np.float32), self._stars, chosen, *_scratch(places), out)
         return out
 
     def _log_kept(self, places: np.ndarray, weights: np.ndarray, scatter: np.ndarray) -> np.ndarray:
@@ -96,6 +118,11 @@ class Densities:
         for term in range(even // 2 - 1, 0, -1):
             series = 1 + series * cosine * (2 * term - 1) / (2 * term)
         return 0.5 + 0.5 * z * np.sqrt(cosine / even) * series
+
+
+def _scratch(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    n_labels, n_nodes = places.shape[-2:]
+    return np.empty((n_labels, 3, PANEL), np.float32), np.empty((2, n_nodes), np.float32)
 
 
 def _by_label(table: np.ndarray, fill: float) -> np.ndarray:

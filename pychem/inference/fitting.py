@@ -21,7 +21,7 @@ from pychem.core.tasks import results_of
 from pychem.inference import coreset, predictive
 from pychem.inference.choosing import choose
 from pychem.inference.estimates import all_values, estimates
-from pychem.inference.explaining import explain
+from pychem.inference.explaining import Births, Origins, births, origins
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import AGE
 from pychem.inference.priors import Prior
@@ -133,9 +133,14 @@ class Fit(Tabular):
         flat = self.draws.reshape(-1, self.draws.shape[2])
         chosen = flat[np.linspace(0, len(flat) - 1, STAR_DRAWS).astype(int)]
         membership, outlier, age, square = 0, 0, 0, 0
-        for each in results_of(functools.partial(explain, self.best.likelihood), chosen):
+
+        def explained(values: np.ndarray) -> tuple[Origins, Births]:
+            found = origins(self.best.likelihood, values)
+            return found, births(self.best.likelihood, values, found.membership)
+
+        for each, born in results_of(explained, chosen):
             membership, outlier = membership + each.membership / STAR_DRAWS, outlier + each.outlier / STAR_DRAWS
-            age, square = age + each.age / STAR_DRAWS, square + (each.age**2 + each.age_spread**2) / STAR_DRAWS
+            age, square = age + born.age / STAR_DRAWS, square + (born.age**2 + born.age_spread**2) / STAR_DRAWS
         table = pd.DataFrame({"history": np.take(self.names, np.argmax(membership, axis=1))})
         if self.best.likelihood.parameters.n_shares:
             table[[f"p_history_{name}" for name in self.names]] = membership

@@ -21,8 +21,9 @@ from pychem.inference.replicas import draw_stars
 from pychem.inference.setups import Setup
 
 MOST_HISTORIES = 12
-#: A thread takes about this many terms of star, node and label at a time: a few milliseconds.
-TERMS_A_TASK = 5e7
+#: Work is counted in terms of star, node and label. Less than the first is not worth a second thread, and a thread
+#: takes about the second at a time, which is long beside Python's millisecond a call.
+TERMS_TO_SHARE, TERMS_A_TASK = 4e7, 3e8
 #: The log density of a star under a model that cannot be run.
 IMPOSSIBLE = -1e30
 
@@ -234,13 +235,15 @@ class Likelihood:
         #: The work for one vector. A model costs about as much as 300,000 terms.
         self.terms = len(data) * self.curves.n_nodes * (len(self.labels) + 6) * (self.k if groups is None else 1)
         self.terms += 300_000 * self.k
-        self.members: list[slice | np.ndarray] = [slice(None)]
-        if groups is not None:
-            self.members = [np.flatnonzero(groups == k) for k in range(self.k)]
         options = (self.extent, self.setup.degrees, self.setup.error_floor, self.cuts)
-        self.densities = [Densities(data[rows], *options) for rows in self.members]
+        #: For each history, the rows of the stars that may be its own, and those stars.
+        if groups is None:
+            self.by_history = [(np.arange(len(data)), Densities(data, *options))] * self.k
+        else:
+            members = (np.flatnonzero(groups == k) for k in range(self.k))
+            self.by_history = [(rows, Densities(data[rows], *options)) for rows in members]
         self.as_outlier = np.empty(len(data))
-        for rows, each in zip(self.members, self.densities, strict=True):
+        for rows, each in self.by_history:
             self.as_outlier[rows] = each.as_outlier
 
     def _checked(self, values: ArrayLike) -> np.ndarray:
@@ -252,7 +255,7 @@ class Likelihood:
     def _tasks(self, n_vectors: int) -> list[slice]:
         """The cut depends on the work alone, so that no result depends on the number of threads."""
         terms = n_vectors * self.terms
-        n_tasks = 2 * math.ceil(terms / TERMS_A_TASK / 2) if terms > TERMS_A_TASK / 2 else 1
+        n_tasks = 2 * math.ceil(terms / TERMS_A_TASK / 2) if terms > TERMS_TO_SHARE else 1
         return chunks(n_vectors, math.ceil(n_vectors / n_tasks))
 
     def _under(self, rows: np.ndarray, densities: Densities) -> np.ndarray:
@@ -267,12 +270,12 @@ class Likelihood:
         table = self.parameters.by_history(values)
         with np.errstate(all="ignore"):  # Values that make no sense end as NaN, and then as impossible.
             if self.groups is None:
-                parts = self._under(table.reshape(-1, table.shape[2]), self.densities[0])
+                parts = self._under(table.reshape(-1, table.shape[2]), self.by_history[0][1])
                 parts = parts.reshape(len(values), self.k, -1)
                 shares = self.parameters.shares(values)
             else:
                 parts, shares = np.empty((len(values), 1, len(self.data))), np.ones((len(values), 1))
-                for k, (members, densities) in enumerate(zip(self.members, self.densities, strict=True)):
+                for k, (members, densities) in enumerate(self.by_history):
                     parts[:, 0, members] = self._under(table[:, k], densities)
             if parts.shape[1] == 1 and "outliers" not in self.curves.at:
                 return np.fmax(parts[:, 0], IMPOSSIBLE)

@@ -7,7 +7,6 @@ import pandas as pd
 
 from pychem.core.checks import Seed, finite_array
 from pychem.core.results import Tabular
-from pychem.inference.explaining import explain
 from pychem.inference.observations import AGE, Observations
 from pychem.inference.search import BestFit
 
@@ -103,8 +102,8 @@ def check(best: BestFit, rng: Seed = None, draws: np.ndarray | None = None) -> C
     # The stars themselves come first, and are measured just as the replicas are.
     values = np.vstack([data.measured, replicas.values])
     every = Observations(data.labels, values, np.vstack([data.errors, replicas.errors]))
-    places = explain(likelihood.on(every, None if groups is None else np.tile(groups, REPLICAS + 1)), best.values).place
-    values, residuals = (each.reshape(REPLICAS + 1, *data.values.shape) for each in (values, values - places))
+    fitted = BestFit(likelihood.on(every, None if groups is None else np.tile(groups, REPLICAS + 1)), best.values)
+    values, residuals = (each.reshape(REPLICAS + 1, *data.values.shape) for each in (values, fitted.residuals))
 
     tests = []
     for k, label in enumerate(data.labels):

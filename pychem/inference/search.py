@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from pychem import gce
 from pychem.core.checks import Seed, count, number
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
+from pychem.core.tasks import in_threads
 from pychem.inference import starts as starting
 from pychem.inference.climbing import Climb, log_posterior
-from pychem.inference.explaining import Explanation, explain
+from pychem.inference.explaining import Origins, births, origins
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import Observations
 
@@ -53,8 +55,8 @@ class BestFit(Tabular):
         return f"BestFit({self.likelihood.k} of {len(self.likelihood.data):,} stars, ln L {self.log_likelihood:.1f})"
 
     @functools.cached_property
-    def _stars(self) -> Explanation:
-        return explain(self.likelihood, self.values)
+    def _stars(self) -> Origins:
+        return origins(self.likelihood, self.values)
 
     @property
     def _rows(self) -> np.ndarray:
@@ -97,10 +99,10 @@ class BestFit(Tabular):
         """Each star's probability of being an outlier."""
         return self._stars.outlier
 
-    @property
+    @functools.cached_property
     def residuals(self) -> np.ndarray:
         """By (star, label): the measurement less the star's mean place on the tracks, in dex; NaN without one."""
-        return self.likelihood.data.measured - self._stars.place
+        return self.likelihood.data.measured - births(self.likelihood, self.values, self.membership).place
 
     @property
     def shares(self) -> np.ndarray:
@@ -192,7 +194,8 @@ def best_fit(
     True
     """
     generator, starts = np.random.default_rng(rng), count("starts", starts, 1, starting.POOL)
-    found = peaks(likelihood, near, partitions, starts, number("tolerance", tolerance, positive=True), generator)
+    with threadpool_limits(1):  # The matrices are small, and BLAS's idle threads would spin.
+        found = peaks(likelihood, near, partitions, starts, number("tolerance", tolerance, positive=True), generator)
     return BestFit(likelihood, likelihood.parameters.values(found[0].deviates[np.newaxis])[0])
 
 
@@ -222,18 +225,20 @@ def peaks(
         raise InputError("No model that the set-up allows could be run. Check its fixed values and its priors.")
     climbs = [Climb(scouts, each, tolerance) for each in deviates]
     while len(climbs) > keep:
-        climbs = _highest_first(each.advance(ROUND) for each in climbs)[: max((len(climbs) + 1) // 2, keep)]
+        climbs = _advanced(climbs, ROUND)[: max((len(climbs) + 1) // 2, keep)]
     found: list[Climb] = []
-    for climb in _highest_first(each.advance(MOST_STEPS) for each in climbs):
+    for climb in _advanced(climbs, MOST_STEPS):
         climb.renumber(_metal_poor_first(likelihood, climb.deviates))
         if not found or (climb.height > found[0].height - HOPELESS and all(map(climb.is_apart_from, found))):
             found.append(climb)
     if scouts is likelihood:
         return found
-    return _highest_first(Climb(likelihood, each.deviates, tolerance).advance(MOST_STEPS) for each in found)
+    return _advanced([Climb(likelihood, each.deviates, tolerance) for each in found], MOST_STEPS)
 
 
-def _highest_first(climbs: Iterable[Climb]) -> list[Climb]:
+def _advanced(climbs: list[Climb], steps: int) -> list[Climb]:
+    """After up to so many more steps, the highest first."""
+    in_threads(lambda climb: climb.advance(steps), [each for each in climbs if not each.done])
     return sorted(climbs, key=lambda each: -each.height)
 
 

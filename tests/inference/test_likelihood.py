@@ -11,6 +11,7 @@ from scipy.special import logsumexp
 from pychem import InputError, catalog, gce, inference
 from pychem.inference import Likelihood, Observations, Prior, Setup
 from pychem.inference.densities import outlier_scale
+from pychem.inference.explaining import changes
 from pychem.inference.priors import Priors
 
 DWARF = {"nu": 1e-10, "eta": 15.0, "inflow_time": 2.0, "end_time": 7.0, "end_age": 6.0, "scale_ia": 1.2}
@@ -151,3 +152,27 @@ def test_all_sets_of_shares_are_equally_likely(ragged):
 def test_bad_parameters_are_named(ragged, changes, message):
     with pytest.raises(InputError, match=message):
         Likelihood(ragged, Setup.named("default").with_parameters(**changes))
+
+
+@pytest.mark.parametrize(
+    ("options", "changed"),
+    [
+        ({}, {}),
+        ({"k": 2}, {"degrees": 0}),
+        ({"groups": np.arange(40) % 2}, {"degrees": 5, "selection": {"[Fe/H]": (-4, -0.5)}}),
+    ],
+)
+def test_first_order_changes_are_those_of_the_likelihood(ragged, options, changed):
+    setup = replace(Setup.named("default"), **changed).with_parameters(tilt="free", feh_min="free", sfr_power="free")
+    likelihood = Likelihood(ragged, setup, **options)
+    best = inference.best_fit(likelihood, starts=1, tolerance=1, rng=0).values
+    steps = 0.002 * np.vstack([np.zeros(len(best)), np.eye(len(best))])
+    ahead, behind = (
+        likelihood.parameters.values(likelihood.parameters.deviates(best[np.newaxis]) + each)
+        for each in (steps, -steps)
+    )
+    stars, found = changes(likelihood, ahead)
+    np.testing.assert_allclose(stars, likelihood.by_star(ahead)[0], atol=1e-9)
+    central = (found - changes(likelihood, behind)[1]) / 2
+    expected = (likelihood.by_star(ahead) - likelihood.by_star(behind))[1:] / 2
+    assert (np.abs(central - expected).max(axis=1) < 0.02 * np.abs(expected).max(axis=1) + 1e-5).all()

@@ -7,7 +7,6 @@ import pytest
 from benchmarks.trials.verdict import mocks, real
 from pychem import catalog, gce, inference
 from pychem.core.errors import InputError
-from pychem.inference.verdict.fits import membership
 from pychem.report import verdict as report
 
 PAIR = (gce.MW_FID, gce.DWARF_FID)
@@ -36,10 +35,6 @@ def test_two_galaxies_are_counted_and_every_star_is_placed(two):
     assert (two.history == 2 - two.stars["origin"].astype(int)).mean() > 0.97
     assert two.probabilities.sum(axis=1) == pytest.approx(1)
     assert two.probabilities[1] == pytest.approx(two.shares, abs=0.05)
-
-
-def test_the_quick_probabilities_are_the_fits_own(two):
-    assert membership(two.best, two.best.likelihood.data) == pytest.approx(two.best.membership, abs=1e-9)
 
 
 def test_the_report_of_several(two):

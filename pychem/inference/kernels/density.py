@@ -4,12 +4,41 @@ The lanes run over nodes, in float32. Terms are taken relative to the star's nea
 largest never underflows. Nothing depends on the other models or stars of a call.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pychem.core.jit import helper, kernel, unsigned
-from pychem.core.simd import PANEL, least, like, load_panel, maximum, minimum, multiply_add, sqrt, store, total
+from pychem.core.simd import (
+    PANEL,
+    as_double,
+    least,
+    like,
+    load_panel,
+    maximum,
+    minimum,
+    multiply_add,
+    sqrt,
+    store,
+    total,
+)
+
+#: What is kept of a star's label: its value, and the inverse of its error if it is a measurement, or if it is a limit.
+VALUE, PRECISION, LIMIT = range(3)
+#: Adding and removing this rounds far smaller chances to zero, since products of tiny numbers are slow.
+NEGLIGIBLE = 1e-10
+
+
+class Stars(NamedTuple):
+    #: These four are by (label, star), padded to a multiple of PANEL stars. The last two hold 1 or 0.
+    values: np.ndarray
+    variance: np.ndarray
+    measured: np.ndarray
+    limits: np.ndarray
+    #: Each star's numbers of measurements and of upper limits.
+    counts: np.ndarray
+    #: Of Student's t, or 0 for Gaussian errors.
+    degrees: int
 
 
 @helper
@@ -49,71 +78,139 @@ def half_power(base: Any, twice: int) -> Any:
     return result
 
 
+@helper
+def _take_panel(stars: Stars, first: int, scatter: np.ndarray, own: np.ndarray) -> Any:
+    """Fill ``own`` (label, 3, PANEL) for the stars from ``first``, and give the product of each one's precisions."""
+    product = as_double(like(load_panel(own, 0), 1.0))
+    for label in range(len(own)):
+        at = label * stars.values.shape[1] + first
+        precision = 1.0 / sqrt(load_panel(stars.variance, at) + scatter[label] ** 2)
+        known = load_panel(stars.measured, at)
+        store(own, (3 * label + VALUE) * PANEL, load_panel(stars.values, at))
+        store(own, (3 * label + PRECISION) * PANEL, precision * known)
+        store(own, (3 * label + LIMIT) * PANEL, precision * load_panel(stars.limits, at))
+        product = product * as_double(multiply_add(precision, known, 1.0 - known))
+    return product
+
+
+@helper
+def _gap(track: np.ndarray, node: int, own: np.ndarray, label: int, kind: int, lane: int) -> Any:
+    """How many errors a panel of nodes lies above a star's value."""
+    return (load_panel(track, label * track.shape[1] + node) - own[label, VALUE, lane]) * own[label, kind, lane]
+
+
+@helper
+def _above(z: Any) -> Any:
+    """The normal distribution's mass above z."""
+    return tail(z) + (0.5 - tail(0.0 - z))
+
+
+@helper
+def _sum_along(
+    track: np.ndarray, weights: np.ndarray, stars: Stars, star: int, own: np.ndarray, terms: np.ndarray
+) -> tuple[float, float]:
+    """Fill ``terms`` (2, node) with a star's squared distances and the terms of its sum. Give the least and the sum."""
+    n_labels, n_nodes, lane = track.shape[0], track.shape[1], unsigned(star) % unsigned(PANEL)
+    nearest = like(load_panel(weights, 0), np.inf)
+    for node in range(0, n_nodes, PANEL):
+        squares = like(nearest, 0.0)
+        for label in range(n_labels):
+            gap = _gap(track, node, own, label, PRECISION, lane)
+            squares = multiply_add(gap, gap, squares)
+        store(terms, node, squares)
+        nearest = minimum(nearest, squares)
+
+    best, summed, offset = least(nearest), like(nearest, 0.0), np.float32(stars.degrees)
+    twice, has_limits = stars.degrees + stars.counts[unsigned(star), 0], stars.counts[unsigned(star), 1] > 0
+    for node in range(0, n_nodes, PANEL):
+        squares, term = load_panel(terms, node), load_panel(weights, node)
+        if stars.degrees:
+            term = term * half_power((best + offset) / (squares + offset), twice)
+        else:
+            term = term * bell(squares - best)
+        for label in range(n_labels if has_limits else 0):
+            if own[label, LIMIT, lane]:
+                term = term * _above(_gap(track, node, own, label, LIMIT, lane))
+        store(terms, n_nodes + node, term)
+        summed = summed + term
+    return best, total(summed) + 1e-45
+
+
 @kernel
 def log_densities(
-    nodes: np.ndarray,
+    tracks: np.ndarray,
     weights: np.ndarray,
     scatter: np.ndarray,
-    values: np.ndarray,
-    variance: np.ndarray,
-    measured: np.ndarray,
-    sides: np.ndarray,
-    counts: np.ndarray,
-    degrees: int,
-    precision: np.ndarray,
+    stars: Stars,
     own: np.ndarray,
     terms: np.ndarray,
+    sums: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """Fill ``out`` (model, star), but for the constant that depends on a star's number of measurements.
 
-    ``nodes`` is by (model, label, node), with a multiple of PANEL nodes. ``values``, ``variance``, ``measured`` (1 or
-    0) and ``sides`` (1 for an upper limit, -1 for a lower) are by (label, star), padded to such a multiple too.
-    ``counts`` holds each star's numbers of measurements and of limits. ``degrees`` is 0 for Gaussian errors.
-    ``precision`` (label, PANEL) and ``own`` (two a label) are scratch space.
-    If ``terms`` has a row a star, it is left with the last model's terms of each sum.
+    ``tracks`` is by (model, label, node), with a multiple of PANEL nodes. ``own``, ``terms`` and ``sums`` (2, PANEL, in
+    float64) are scratch space.
     """
-    n_labels, n_nodes, n_stars, width = nodes.shape[1], nodes.shape[2], out.shape[1], values.shape[1]
-    stride = n_nodes if len(terms) == n_stars else 0
-    for model in range(len(nodes)):
+    n_stars, degrees = out.shape[1], stars.degrees
+    for model in range(len(tracks)):
         for first in range(0, n_stars, PANEL):
-            for label in range(n_labels):
-                spread = load_panel(variance, label * width + first) + scatter[model, label] ** 2
-                store(precision, label * PANEL, 1.0 / sqrt(spread))
-            for star in range(first, min(first + PANEL, n_stars)):
-                lane, row, peak = star - first, star * stride, 1.0
-                for label in range(n_labels):
-                    own[2 * label] = values[label, star]
-                    own[2 * label + 1] = precision[label, lane] * measured[label, star]
-                    peak *= own[2 * label + 1] + (1 - measured[label, star])
+            store(sums, 0, _take_panel(stars, first, scatter[model], own))
+            lanes = min(PANEL, n_stars - first)
+            for lane in range(lanes):
+                sums[1, lane], summed = _sum_along(tracks[model], weights[model], stars, first + lane, own, terms)
+                sums[0, lane] *= summed
+            for lane in range(lanes):  # In a loop of their own, the logarithms need not wait for the sums.
+                fall = best = np.float32(sums[1, lane])
+                if degrees:
+                    fall = (degrees + stars.counts[first + lane, 0]) * np.log(
+                        np.float32(1) + best / np.float32(degrees)
+                    )
+                out[model, first + lane] = np.log(sums[0, lane]) - 0.5 * fall
 
-                nearest = like(load_panel(weights, 0), np.inf)
-                for node in range(0, n_nodes, PANEL):
-                    squares, start = like(nearest, 0.0), model * n_labels * n_nodes + node
-                    for label in range(n_labels):
-                        gap = load_panel(nodes, start + label * n_nodes) - own[unsigned(2 * label)]
-                        gap = gap * own[unsigned(2 * label + 1)]
-                        squares = multiply_add(gap, gap, squares)
-                    store(terms, row + node, squares)
-                    nearest = minimum(nearest, squares)
-                best = least(nearest)
 
-                summed, offset = like(nearest, 0.0), np.float32(degrees)
-                for node in range(0, n_nodes, PANEL):
-                    squares, term = load_panel(terms, row + node), load_panel(weights, model * n_nodes + node)
-                    if degrees:
-                        term = term * half_power((best + offset) / (squares + offset), degrees + counts[star, 0])
-                    else:
-                        term = term * bell(squares - best)
-                    for label in range(n_labels if counts[star, 1] else 0):
-                        if sides[label, star]:
-                            gap = load_panel(nodes, (model * n_labels + label) * n_nodes + node) - values[label, star]
-                            gap = gap * (precision[label, lane] * sides[label, star])
-                            term = term * (tail(gap) + (0.5 - tail(0.0 - gap)))
-                    store(terms, row + node, term)
-                    summed = summed + term
-                fall = (degrees + counts[star, 0]) * np.log(1 + best / offset) if degrees else best
-                out[model, star] = np.log((total(summed) + 1e-45) * peak) - 0.5 * fall
+@kernel
+def slopes(
+    track: np.ndarray,
+    weights: np.ndarray,
+    scatter: np.ndarray,
+    stars: Stars,
+    chosen: np.ndarray,
+    own: np.ndarray,
+    terms: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Fill a row of ``out`` for each of the ``chosen`` stars with the derivatives of its log density under one model.
+
+    They are by each node's log weight, which is the chance that the star was born there. If the rows have room, those
+    by each of the ``track`` (label, node) follow, and then those by each label's variance.
+    """
+    (n_labels, n_nodes), offset, taken = track.shape, np.float32(stars.degrees), -1
+    for index, star in enumerate(chosen):
+        row, lane = out[index], star % PANEL
+        if taken != star - lane:
+            taken = star - lane
+            _take_panel(stars, taken, scatter, own)
+        inverse = min(1 / _sum_along(track, weights, stars, star, own, terms)[1], 1e38)
+        for node in range(0, n_nodes, PANEL):
+            chance = load_panel(terms, n_nodes + node) * inverse
+            chance = (chance + NEGLIGIBLE) - NEGLIGIBLE
+            store(row, node, chance)
+            if stars.degrees:  # A distant node pulls less than a Gaussian's would.
+                chance = chance * (offset + stars.counts[star, 0]) / (load_panel(terms, node) + offset)
+            store(terms, node, chance)
+        for label in range(n_labels if len(row) > n_nodes else 0):
+            kind = LIMIT if own[label, LIMIT, lane] else PRECISION
+            precision, strain = own[label, kind, lane], like(load_panel(weights, 0), 0.0)
+            for node in range(0, n_nodes, PANEL):
+                gap = _gap(track, node, own, label, kind, lane)
+                if kind == LIMIT:
+                    pull = load_panel(row, node) * bell(gap * gap) / (_above(gap) * np.sqrt(2 * np.pi))
+                else:
+                    pull = load_panel(terms, node) * gap
+                store(row, (label + 1) * n_nodes + node, pull * -precision)
+                strain = multiply_add(pull, gap, strain)
+            row[(n_labels + 1) * n_nodes + label] = 0.5 * precision**2 * (total(strain) - (kind == PRECISION))
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pychem.core.jit import kernel
+from pychem.core.simd import PANEL, load_panel, maximum, store
 
 #: The share of the nodes that follows the stars. The rest follows the track's length.
 BY_WEIGHT = 0.3
@@ -60,3 +61,28 @@ def place_nodes(
             for label in range(n_labels):
                 nodes[model, label, rest] = sums[label] / held
             weights[model, rest] = held / (n_nodes - node)
+
+
+@kernel
+def displace(
+    nodes: np.ndarray,
+    which: np.ndarray,
+    shifts: np.ndarray,
+    tilts: np.ndarray,
+    lowest: float,
+    centre: float,
+    out: np.ndarray,
+) -> None:
+    """Fill each row of ``out`` with the ``nodes`` of ``which`` model, moved by ``shifts`` and ``tilts`` (row, label).
+
+    A tilt is a slope with the first label, about its ``centre``, which ends at ``lowest``.
+    """
+    low, middle = np.float32(lowest), np.float32(centre)
+    for row in range(len(out)):
+        track = nodes[which[row]]
+        for label in range(out.shape[1]):
+            shift, tilt = np.float32(shifts[row, label]), np.float32(tilts[row, label])
+            for node in range(0, out.shape[2], PANEL):
+                iron = maximum(load_panel(track, node), low) - middle
+                moved = load_panel(track, label * out.shape[2] + node) + shift + iron * tilt
+                store(out[row, label], node, moved)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
-from scipy.special import softmax
 
 from pychem import gce, phylo
 from pychem.core.tasks import in_threads
@@ -69,15 +68,6 @@ def larger_mixtures(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.rand
     if k == 2 == groups.max() + 1:
         searches.append(partial(_as_known, groups, likelihood, fit, streams[1]))
     return sorted(in_threads(operator.call, searches), key=lambda each: -each.log_likelihood)
-
-
-def membership(mixture: BestFit, data: Observations) -> np.ndarray:
-    """``mixture.on(data).membership`` in a third of the time, since it does not place each star on the tracks."""
-    likelihood = mixture.likelihood.on(data)
-    rows = likelihood.parameters.by_history(mixture.values[np.newaxis])[0]
-    places, weights, _ = likelihood.curves(rows)
-    log_densities = likelihood.densities[0](places, weights, likelihood.curves.scatter(rows))
-    return softmax(log_densities.T + np.log(mixture.shares), axis=1)
 
 
 def misfit(fit: BestFit) -> str | None:

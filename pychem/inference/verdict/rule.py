@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from pychem.catalog import Catalog
 from pychem.core.checks import Seed
@@ -94,7 +95,8 @@ def count_histories(
     except sample.Untestable as why:
         return HistoryVerdict("untested", str(why), stars, undivided)
 
-    fits, parting = _search(data[fitted], data[counted], [each[fitted] for each in divisions], generator)
+    with threadpool_limits(1):  # The matrices are small, and BLAS's idle threads would spin.
+        fits, parting = _search(data[fitted], data[counted], [each[fitted] for each in divisions], generator)
     best = fits[0] if not parting else parting.mixture if parting.count > 1 else fits[1]
     if misfit := fitting.misfit(best):
         return HistoryVerdict("untested", f"No one-zone model describes them: {misfit}.", stars, undivided, fits, best)
@@ -152,7 +154,7 @@ def _probabilities(parting: Parting, data: Observations) -> np.ndarray:
     members, mixture = np.eye(parting.count)[parting.groups], parting.mixture
     weights = mixture.membership @ members
     iron = mixture.likelihood.data.values[:, 0] @ weights / weights.sum(axis=0)
-    parts = in_threads(lambda rows: fitting.membership(mixture, data[rows]), chunks(len(data), STARS_A_TASK))
+    parts = in_threads(lambda rows: mixture.on(data[rows]).membership, chunks(len(data), STARS_A_TASK))
     return np.vstack(parts) @ members[:, np.argsort(iron)]
 
 
