@@ -7,16 +7,16 @@ import pandas as pd
 
 from pychem.core.errors import InputError
 
-_NUMBER = re.compile(r"[-+−–]? ?(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?")
+NUMBER = r"[-+−–]? ?(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?"
 _BLANK = r"[-–—−.…*?_ ]*|n\.?/?[ad]\.?|[-+]?nan|null|none|#.*|\\[a-z]+|masked|indef|<na>|[-+]?inf|[-+]?infinity"
 _UPPER, _LOWER = ("<", "≤", "≲"), (">", "≥", "≳")
 #: What may follow a number: its error, as in 0.35 ± 0.05 or 0.35 (0.05), or a colon for an uncertain value.
-_ERROR = rf"\s*(?:(?:±|\+/?-)\s*{_NUMBER.pattern}|\(\d*\.\d+\))"
+_ERROR = rf"\s*(?:(?:±|\+/?-)\s*{NUMBER}|\(\d*\.\d+\))"
 _SENTINELS = (-999.0, -999.9, -999.99, -999.999, -9999.0, -9999.9, -9999.99, -9999.999, -99999.0, -99999.99, -999999.0)
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+    return bool(re.fullmatch(NUMBER, cell))
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -24,7 +24,7 @@ def is_numeric(column: pd.Series) -> bool:
     if column.dtype.kind in "iuf":
         return True
     cells = filled(column.dropna().iloc[:: len(column) // 2000 + 1]).str.lstrip("".join(_UPPER + _LOWER) + "= ")
-    return cells.empty or cells.str.fullmatch(_NUMBER.pattern + r"(:| .*|dex|[±(].*|\+/?-.*)?").mean() > 0.5
+    return cells.empty or cells.str.fullmatch(NUMBER + r"(:| .*|dex|[±(].*|\+/?-.*)?").mean() > 0.5
 
 
 def are_codes(column: pd.Series) -> bool:
@@ -40,7 +40,7 @@ def numbers(column: pd.Series, *, with_limits: bool = False) -> np.ndarray:
             cells = cells[~cells.str.startswith(_UPPER + _LOWER)]
         cells = cells.str.lstrip("".join(_UPPER + _LOWER) + "= ")
         cells = cells[cells != ""]
-        if len(unreadable := cells[~cells.str.fullmatch(f"{_NUMBER.pattern}:?(?:{_ERROR})?")]):
+        if len(unreadable := cells[~cells.str.fullmatch(f"{NUMBER}:?(?:{_ERROR})?")]):
             raise InputError(
                 f"Column {column.name} has {unreadable.iloc[0]!r} in row {column.index[unreadable.index[0]] + 1}, "
                 "which is not a number. Correct it, or leave the cell empty."
@@ -66,7 +66,7 @@ def attached_errors(column: pd.Series) -> np.ndarray | None:
     """The errors of cells such as "0.35 ± 0.05"; None if there are none."""
     if column.dtype.kind in "iufb" or not (text := column.astype("string")).str.contains(rf"\d:?{_ERROR}").any():
         return None
-    return numbers(text.str.extract(rf"\d:?\s*(?:±|\+/?-|\()\s*({_NUMBER.pattern})")[0])
+    return numbers(text.str.extract(rf"\d:?\s*(?:±|\+/?-|\()\s*({NUMBER})")[0])
 
 
 def limits(column: pd.Series) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The binary formats other than FITS, each read by its library."""
 
-import csv
 import io
 import zipfile
 from typing import Any
@@ -87,7 +86,7 @@ def read_zip(content: bytes, request: Request) -> Sheet:
     number, notes = choose_table(names, request.extension)
     # As text, a worksheet's title and unit rows are found as in any other table.
     cells = book[names[number]].replace(r"\s+", " ", regex=True)
-    text = cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
-    sheet = read_delimited(text.split("\n"), request, "\t")
+    text = cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
+    sheet = read_delimited(text, request, "\t")
     sheet.notes += notes
     return sheet

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-import charset_normalizer
+import numpy as np
 
 from pychem.catalog.formats import binary
 from pychem.catalog.formats.packing import SMALLER, unpacked, whole
@@ -51,11 +51,18 @@ def read_file(path: Path, request: Request) -> Sheet:
         for mark, kind in _NOT_READ.items():
             if re.match(mark, opening):
                 raise InputError(f"it is {kind}, which pychem does not read. Save it as FITS, or as CSV in UTF-8.")
-        content = whole(file)
-    require_memory(5 * len(content) + 200 * content.count(b"\n") + 16 * content.count(b","), "it", SMALLER)
+        text = _decoded(whole(file))
+    return read_text(text, path, request)
+
+
+def _decoded(content: bytes) -> str:
+    import charset_normalizer
+
+    require_memory(5 * len(content) + 200 * np.count_nonzero(np.frombuffer(content, "u1") == ord("\n")), "it", SMALLER)
     # The first of these encodings that fits. Tables are not prose, so the library is told not to judge their look.
-    text = charset_normalizer.from_bytes(content, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    found = charset_normalizer.from_bytes(content, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if found is None:
         raise InputError('it is not text in UTF-8, UTF-16 or Windows-1252. From a spreadsheet, save it as "CSV UTF-8".')
     # macOS may store an accent apart from its letter, and the name would not equal the one typed.
-    return read_text(unicodedata.normalize("NFC", str(text)), path, request)
+    text = unicodedata.normalize("NFC", str(found))
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

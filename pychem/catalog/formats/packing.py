@@ -25,8 +25,10 @@ def unpacked(path: Path) -> IO[bytes]:
 def whole(file: IO[bytes]) -> bytes:
     """All of a file. It is measured first, since a small one can unpack to any size."""
     size = 0
-    while piece := file.read(1 << 24):
-        check_size(size := size + len(piece))
+    while piece := file.read(1 << 20):
+        if (size := size + len(piece)) > LARGEST:
+            break
+    check_size(size)
     file.seek(0)
     return file.read()
 
