@@ -1,6 +1,7 @@
 """Numbers as they are typed in tables."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ _BLANK = r"[-–—−.…*?_ ]*|n\.?/?[ad]\.?|[-+]?nan|null|none|#.*|\\[a-z]+|m
 _UPPER, _LOWER = ("<", "≤", "≲"), (">", "≥", "≳")
 #: What may follow a number: its error, as in 0.35 ± 0.05 or 0.35 (0.05), or a colon for an uncertain value.
 _ERROR = rf"\s*(?:(?:±|\+/?-)\s*{NUMBER}|\(\d*\.\d+\))"
+_LIKE_A_NUMBER = re.compile(rf"[{''.join(_UPPER + _LOWER)}= ]*{NUMBER}(:| .*|dex|[±(].*|\+/?-.*)?")
 _SENTINELS = (-999.0, -999.9, -999.99, -999.999, -9999.0, -9999.9, -9999.99, -9999.999, -99999.0, -99999.99, -999999.0)
 
 
@@ -23,13 +25,16 @@ def is_numeric(column: pd.Series) -> bool:
     """Whether most of what the column holds is numbers, or numbers with something after them."""
     if column.dtype.kind in "iuf":
         return True
-    cells = filled(column.dropna().iloc[:: len(column) // 2000 + 1]).str.lstrip("".join(_UPPER + _LOWER) + "= ")
-    return cells.empty or cells.str.fullmatch(NUMBER + r"(:| .*|dex|[±(].*|\+/?-.*)?").mean() > 0.5
+    cells = _filled_sample(column.dropna().iloc[:: len(column) // 2000 + 1])
+    return (
+        not cells or sum(count for cell, count in cells.items() if _LIKE_A_NUMBER.fullmatch(cell)) > cells.total() / 2
+    )
 
 
 def are_codes(column: pd.Series) -> bool:
     """Whether the column is text of digits too long for a float, as Gaia's identifiers and flags are."""
-    return column.dtype.kind not in "iufb" and filled(column.dropna().head(100)).str.fullmatch(r"\d{16,}").any()
+    sample = _filled_sample(column.dropna().head(100)) if column.dtype.kind not in "iufb" else ()
+    return any(cell.isdigit() and len(cell) > 15 for cell in sample)
 
 
 def numbers(column: pd.Series, *, with_limits: bool = False) -> np.ndarray:
@@ -86,13 +91,18 @@ def are_limit_marks(column: pd.Series) -> bool:
     return bool(marks & {*_UPPER, *_LOWER}) and not any(map(is_number, marks))
 
 
+def are_words(column: pd.Series, pattern: str) -> np.ndarray:
+    """Which cells fit a pattern, in any letter case. It suits a column with few distinct values."""
+    codes, words = column.factorize()
+    return np.array([*(bool(re.fullmatch(pattern, str(each).strip(), re.IGNORECASE)) for each in words), False])[codes]
+
+
 def bits(column: pd.Series) -> np.ndarray:
     """A flag as integers, with 0 for a blank. The words true and yes are 1, and other text is 0."""
     if column.dtype.kind in "iub":
         return column.to_numpy(np.int64, na_value=0)
     if not is_numeric(column):
-        said = column.astype("string").str.strip().str.lower().isin(["true", "t", "yes", "y", "1"])
-        return said.to_numpy(np.int64, na_value=0)
+        return are_words(column, "true|t|yes|y|1").astype(np.int64)
     return np.clip(np.nan_to_num(numbers(column)), -(2**62), 2**62).astype(np.int64)
 
 
@@ -103,11 +113,18 @@ def typical(values: np.ndarray) -> float:
 
 
 def has_values(column: pd.Series) -> bool:
-    known = column.dropna()
-    return len(known if column.dtype.kind in "iufb" else filled(known.drop_duplicates().head(100))) > 0
+    if column.dtype.kind in "iufb":
+        return not column.array.isna().all()
+    return bool(_filled_sample(column.dropna().drop_duplicates().head(100)))
 
 
 def filled(column: pd.Series) -> pd.Series:
     """The cells that are not blank, as text. Spreadsheets put an apostrophe before a minus sign."""
     cells = column.astype("string").str.strip().str.lstrip("'").dropna()
     return cells[~cells.str.fullmatch(f"(?:{_BLANK})", case=False)]
+
+
+def _filled_sample(known: pd.Series) -> Counter[str]:
+    """As `filled`, and counted. For a few cells, Python's strings are quicker than pandas'."""
+    cells = Counter(str(each).strip().lstrip("'") for each in known.tolist())
+    return Counter({cell: count for cell, count in cells.items() if not re.fullmatch(_BLANK, cell, re.IGNORECASE)})

@@ -62,13 +62,16 @@ def as_key(ids: np.ndarray) -> pd.Series:
     return keys.mask(keys.str.fullmatch(r"0+[1-9]\d*"), keys.str.lstrip("0")).astype(object)
 
 
-def is_sun(ids: np.ndarray) -> np.ndarray:
-    return pd.Series(ids, dtype="string").str.lower().isin(["sun", "sol"]).to_numpy(bool)
+def is_sun(ids: np.ndarray | pd.Series | list[str]) -> np.ndarray:
+    """Which of these name the Sun, as "Solar" and "Sun (Vesta)" do too."""
+    names = pd.Series(ids).astype("string")
+    return names.str.fullmatch(r" *(?:the )?(?:sun|sol|solar|☉|⊙)(?:[ _(]+[a-z].*)? *", case=False, na=False).to_numpy(
+        bool
+    )
 
 
 def lost_digits(column: pd.Series) -> bool:
     """Whether long identifiers were rounded, as floats and spreadsheets do to Gaia's."""
     if column.dtype.kind == "f":
         return bool((column.abs() > 2 ** (np.finfo(getattr(column.dtype, "type", float)).nmant + 1)).any())
-    sample = column.dropna().head(100).astype("string")
-    return bool(sample.str.fullmatch(r"\d[.,]\d+[eE]\+?1\d").any())
+    return any(re.fullmatch(r"\d[.,]\d+[eE]\+?1\d", str(each)) for each in column.dropna().head(100).tolist())

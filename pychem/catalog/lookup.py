@@ -35,6 +35,7 @@ class Contents:
     unused: Mapping[str, str] = field(default_factory=dict)
     unread: tuple[Unread, ...] = ()
     is_stack: bool = False
+    is_id_given: bool = False
 
     def __len__(self) -> int:
         return len(self.table)
@@ -55,7 +56,9 @@ class Contents:
     @property
     def columns(self) -> list[str]:
         """The names of all the table's columns."""
-        return list(dict.fromkeys([*self.table, *(name for each in self.unread for name in each.names)]))
+        return list(
+            dict.fromkeys([*self.table.columns.tolist(), *(name for each in self.unread for name in each.names)])
+        )
 
     @property
     def flagged(self) -> np.ndarray:
@@ -162,7 +165,7 @@ class Contents:
             raise InputError(f"{self.source} has no {name}.")
         is_column = name.lower() in map(str.lower, self.columns)
         if name.startswith("[") and (not is_column or ratios.find_label(self.measured, name, "Fe")):
-            return self.abundances([name]).values[:, 0]
+            return ratios.values_of(self.measured, self.label(name), len(self))
         if name.startswith("e_[") and ratios.find_label(self.measured, name[2:], "Fe"):
             return self.error(name[2:])
         if name == "id" and (not is_column or self.id_column == "id"):

@@ -69,6 +69,13 @@ def find_label(given: Given, name: str, over: str) -> str | None:
     return label if terms(given, label) else None
 
 
+def values_of(given: Given, label: str, n_stars: int) -> np.ndarray:
+    values = np.zeros(n_stars)
+    for key, sign in (terms(given, label) or {}).items():
+        (np.add if sign > 0 else np.subtract)(values, given[key].value, out=values)
+    return values
+
+
 def compute(given: Given, labels: Iterable[str], n_stars: int) -> Abundances:
     labels, iron = tuple(labels), iron_of(given)
     sums = [terms(given, label) or {} for label in labels]
@@ -76,9 +83,9 @@ def compute(given: Given, labels: Iterable[str], n_stars: int) -> Abundances:
     values, own = np.zeros((2, len(labels), n_stars))
     share, limits = np.zeros(len(labels)), np.empty(0)
     for k, signs in enumerate(sums):
+        values[k] = values_of(given, labels[k], n_stars)
         parts = [(given[key], sign) for key, sign in signs.items()]
         for each, sign in parts:
-            values[k] += sign * each.value
             if each is not iron:
                 own[k] += each.error**2
             elif not any(other.one_error for other, _ in parts if other is not iron):

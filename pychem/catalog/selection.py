@@ -36,9 +36,8 @@ def choose_elements(stars: Catalog, over: str = "Fe") -> list[str]:
     """
     labels = stars.labels(over)
     known = np.array([~np.isnan(stars[label]) for label in labels], bool).reshape(len(labels), len(stars))
-    sources = stars["source"] if stars.is_stack else np.zeros(len(stars))
-    groups = [group for name in dict.fromkeys(sources.tolist()) if (group := known[:, sources == name]).any()]
-    if not groups:
+    parts = [known[:, stars["source"] == name] for name in set(stars["source"])] if stars.is_stack else [known]
+    if not (groups := [part for part in parts if part.any()]):
         return []
     counts = np.array([group.sum(axis=1) for group in groups])
     most = counts.max(axis=1, keepdims=True)
@@ -95,7 +94,7 @@ def select(
         )
     for reason in stars.flags:
         stars = stars.where(~stars.flags[reason], reason) if stars.flags[reason].any() else stars
-    if not keep_sun and stars.id_column and (sun := is_sun(stars.ids)).any():
+    if not keep_sun and stars.id_column and (sun := is_sun(stars.table[stars.id_column])).any():
         stars = stars.where(~sun, "being the Sun, which is the reference")
     if not len(stars):
         cuts = "; ".join(f"{removed:,} for {reason}" for reason, removed in stars.cuts if removed)

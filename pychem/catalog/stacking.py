@@ -89,6 +89,7 @@ def stack(catalogues: Iterable[Catalog]) -> Catalog:
         },
         unread=tuple(later.take(rows) for each, rows in zip(parts, places, strict=True) for later in each.unread),
         is_stack=True,
+        is_id_given=all(each.is_id_given for each in parts),
     )
 
 

@@ -54,6 +54,8 @@ class Catalog(Contents, Tabular):
         The columns of a large file that are fetched only when asked for by name.
     is_stack : bool
         Whether the stars come from several tables.
+    is_id_given : bool
+        Whether the user named ``id_column``, which a join then obeys.
 
     Examples
     --------
@@ -223,7 +225,8 @@ class Catalog(Contents, Tabular):
     def _side(self) -> matching.Side:
         names = list(dict.fromkeys(filter(None, [self.id_column, *id_columns(self.columns)])))
         ids = self._with_unread(names)
-        return matching.Side(self.source, self.table, {name: ids[name] for name in names if not lost_digits(ids[name])})
+        usable = {name: ids[name] for name in names if not lost_digits(ids[name])}
+        return matching.Side(self.source, self.table, usable, self.id_column if self.is_id_given else None)
 
     def result_columns(self, names: Iterable[str] | None = None) -> pd.DataFrame:
         """What a table of results carries for each star, so that it can be used without a join.

@@ -12,7 +12,7 @@ from pychem.catalog.formats import Sheet
 from pychem.catalog.identifiers import as_key, id_rank
 from pychem.catalog.meaning import ages, long_tables, measurements, names, parameters, positions
 from pychem.catalog.meaning.columns import Columns, fits
-from pychem.catalog.meaning.declared import declare, matching
+from pychem.catalog.meaning.declared import MARKS, declare, matching
 from pychem.catalog.meaning.neighbours import unnamed_role
 from pychem.catalog.meaning.spellings import EACH, parse_columns
 from pychem.catalog.stars import Catalog
@@ -64,18 +64,18 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
         names.refuse_interleaved_errors(columns)
     species = long_tables.find_species(columns, spellings) if choices.abundances else None
     id_column, made = names.choose_id(columns, species), list[cuts.Cut]()
-    if id_column and (summary := names.are_summaries(columns.table[id_column])).any():
-        columns.notes.append(f"Rows that are no stars were left out: {', '.join(columns.table[id_column][summary])}.")
-        _keep(sheet, ~summary)
+    if id_column and (summary := names.are_summaries(columns.column(id_column))).any():
+        columns.notes.append(f"Rows that are no stars were left out: {', '.join(columns.column(id_column)[summary])}.")
+        _keep(columns, ~summary)
     if species is not None:
         if not id_column and species.is_unique:  # The table of one star, which the file is named after.
-            sheet.table = sheet.table.assign(**{(id_column := "id"): PurePath(source).stem})
+            columns.table = columns.table.assign(**{(id_column := "id"): PurePath(source).stem})
         spellings = long_tables.widen(columns, id_column, species.loc[columns.table.index], spellings)
     elif not choices.keep_flagged and any(
         (each.role == "value" and each.over in ("H", "Fe")) or survey.bare for each in spellings
     ):
         keep, made = cuts.stars_of_the_sample(columns)
-        _keep(sheet, keep)
+        _keep(columns, keep)
 
     columns.id, measured = id_column, {}
     if choices.abundances:
@@ -90,7 +90,7 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
     for name, meaning in columns.declared.items():
         if meaning.quantity == "ignore" and not meaning.by_user:
             columns.leave_out(name, "the survey does not recommend it")
-        elif meaning.quantity in ("abundance", "flag"):
+        elif meaning.quantity in ("abundance", *MARKS):
             columns.leave_out(name, "it describes no abundance that was used")
     unused = {name: reason for name, reason in columns.unused.items() if name not in columns.used}
     stars = Catalog(
@@ -104,6 +104,7 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
         survey=survey.name,
         unused=unused,
         unread=(sheet.unread,) if sheet.unread else (),
+        is_id_given=any(columns.declared[name].by_user for name in columns.declared_as("id")),
     )
     taken_for = [f"The table was taken for {survey.name}, whose flags apply."] if survey.name and measured else []
     advice = [rule.column for rule in survey.advised_against]
@@ -114,9 +115,10 @@ def understand(sheet: Sheet, source: str, choices: Choices) -> Catalog:
     return stars.noting(*taken_for, *_repeats(stars), *columns.notes, *_account(unused))
 
 
-def _keep(sheet: Sheet, keep: np.ndarray) -> None:
+def _keep(columns: Columns, keep: np.ndarray) -> None:
     if not keep.all():
-        sheet.table, sheet.unread = sheet.table[keep], sheet.unread and sheet.unread.take(np.flatnonzero(keep))
+        columns.table = columns.table[keep]
+        columns.sheet.unread = columns.sheet.unread and columns.sheet.unread.take(np.flatnonzero(keep))
 
 
 def _repeats(stars: Catalog) -> list[str]:

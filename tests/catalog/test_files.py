@@ -103,7 +103,7 @@ def test_bad_files_are_refused_by_cause(tmp_path, content, cause):
         ("abundances/final_abundances_w_ncapture.csv", {}, 80, 79, "[S I/H]", 80, None),
         ("abundances/DelgadoMena20172019.fits", {}, 1059, 1050, "[Mg I/Fe]", 1059, 0.0391),
         ("abundances/kirby11.txt", {}, 2961, 1220, "[Mg/Fe]", 1563, 0.2398),
-        ("abundances/amarsi_19.tsv", {"version": "3N,3L"}, 187, 167, "[O/H]", 170, None),
+        ("abundances/amarsi_19.tsv", {"version": "3N,3L"}, 187, 166, "[O/H]", 169, -0.5028),
         ("abundances/roederer14.tsv", {}, 313, 275, "[Eu II/Fe]", 141, None),
         ("abundances/Bensby_et_al_2014_stellab.txt", {}, 714, 600, "[O/Fe]", 618, None),
         ("abundances/hypatia-20052024.csv", {"relative_to": "H"}, 8868, 3210, "[Mg/H]", 8555, None),

@@ -166,3 +166,14 @@ def test_thousands_are_not_decimals(tmp_path, row):
     (tmp_path / "stars").write_text(row[1].join(["id", "fe_h", "Teff", "age_myr"]) + f"\n{row}\n")
     stars = catalog.read(tmp_path / "stars")
     assert [stars[name][0] for name in ("[Fe/H]", "Teff", "age")] == pytest.approx([-1.5, 4510, 1.2005])
+
+
+def test_unusual_lines_far_down_a_file(tmp_path):
+    rows = "id,fe_h,code\n" + "a,-0.5,01\n" * 300_000 + "#b,0,1\n,,\nid,fe_h,code\n------\n"
+    (path := tmp_path / "stars").write_text(rows + "c,0.1,x\n\nNote: all made up\n")
+    stars = catalog.read(path)
+    assert (len(stars), stars.table["code"].iloc[[0, -1]].tolist()) == (300_001, ["01", "x"])
+    assert all(any(f"line {number}" in note for note in stars.notes) for number in (300_002, 300_008))
+    path.write_text(rows + "c,0,1,2\n")
+    with pytest.raises(InputError, match="line 300006 has 4 fields"):
+        catalog.read(path)

@@ -194,9 +194,13 @@ def test_jinabase_and_gaias_best_sample():
 
 def test_a_limit_flag_is_read_as_its_table_explains_it():
     table = Table({"[O/Fe]": [0.3, 0.1], "limO": [1, 0]})
+    table["limO"].description = "1 = upper limit"
     assert np.isnan(catalog.read(table)["[O/Fe]"]).tolist() == [True, False]
     table["limO"].description = "1 for a detection, 0 for an upper limit"
     assert np.isnan(catalog.read(table)["[O/Fe]"]).tolist() == [False, True]
+    table["limO"].description = "Upper limit flag (1)"
+    with pytest.raises(InputError, match="does not say which"):
+        catalog.read(table)
 
 
 @pytest.mark.parametrize("placeholder", [3.0, 0.0, -5.0])

@@ -144,3 +144,84 @@ def test_888_is_no_ratio_but_may_be_an_absolute_abundance():
     stars = catalog.read({"[Fe/H]": [0, -0.2], "[Mg/Fe]": [0.1, -8.88], "A(O)": [8.69, 8.88]})
     assert stars["[Mg/Fe]"].tolist() == pytest.approx([0.1, float("nan")], nan_ok=True)
     assert stars["[O/H]"].tolist() == pytest.approx([0, 0.19])
+
+
+@pytest.mark.parametrize(
+    ("rows", "name"),
+    [
+        (("Star,[O/Fe],limO", "a,0.5,{}", "b,0.3,{}"), "limO"),
+        (("Star,[O/Fe],limit", "a,0.5,{}", "b,0.3,{}"), "limit"),
+        (("Star,El,l_[X/Fe],[X/Fe]", "a,O,{},0.5", "b,O,{},0.3"), "l_[X/Fe]"),
+    ],
+)
+def test_unexplained_limit_codes_are_not_guessed(read, rows, name):
+    for codes, meaning in (((1, 0), "limit"), ((-1, 0), "limit"), ((0, 1), "detection")):
+        text = "\n".join(rows).format(*codes)
+        with pytest.raises(InputError, match="=detection' if 0 is an upper limit"):
+            read(text)
+        found = read(text, columns={name: meaning}).measured["[O/Fe]"]
+        np.testing.assert_array_equal([found.value, found.upper_limit], [[np.nan, 0.3], [0.5, np.nan]])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Star,[O/Fe],rmsO,limO", "a,0.5,,0", "b,0.3,0.1,1"),
+        ("Star,[O/Fe],rmsO,limO", "a,0.5,,1", "b,0.3,0.1,0"),
+        ("Star,[O/Fe],limO", "a,0.5,1", "b,0.3,"),
+        ("Star,[O/Fe],O_detected", "a,0.5,False", "b,0.3,True"),
+        ("Star,[O/Fe],det_O", "a,0.5,0", "b,0.3,1"),
+    ],
+)
+def test_limit_codes_that_the_table_settles(read, rows):
+    found = read(*rows).measured["[O/Fe]"]
+    np.testing.assert_array_equal([found.value, found.upper_limit], [[np.nan, 0.3], [0.5, np.nan]])
+
+
+@pytest.mark.parametrize("row", ["Sun,7.5,7.6,2.18", "Asplund,7.5,7.6,2.18", "Solar,,,2.18", "HD 9,5.0,6.1,0.2"])
+def test_a_row_of_absolute_abundances_among_ratios_is_set_aside(read, row):
+    stars = read("Star,[Fe/H],[Mg/Fe],[Ba/Fe]", "a,-1,0.3,0.1", "b,-2,0.4,2.5", row)
+    np.testing.assert_array_equal(stars.abundances().values, [[-1, 0.3, 0.1], [-2, 0.4, 2.5], [np.nan] * 3])
+    assert catalog.describe(stars)["abundances"]["[Ba/Fe]"]["impossible"] == 1
+    assert any("cannot be ratios" in note and row.split(",")[0] in note for note in stars.notes)
+
+
+def test_only_impossible_values_are_set_aside(read):
+    stars = read("Star,[Fe/H],[C/Fe],[Mg/Fe],A(O)", "a,-7,4.9,3,7", "b,-1,8.88,0.3,8", "Sun,0,0,0,8.69", "Max,2,2,1,1")
+    expected = [[-7, 4.9, 3], [-1, np.nan, 0.3], [0, 0, 0]]
+    np.testing.assert_array_equal(stars.abundances("Fe,C,Mg").values, expected)
+    assert catalog.select(stars)[0].ids.tolist() == ["a", "b"] and not np.isnan(stars["[O/H]"]).any()
+
+
+def test_a_join_obeys_the_users_identifier():
+    first = {"ID": [1, 2, 3], "Name": ["HD 11", "HD 12", "HD 13"], "feh": [-1.0, -2.0, 0.0]}
+    second = {"ID": [1, 2, 9], "Name": ["HD 13", "HD 11", "HD 12"], "age": [3.0, 1.0, 8.0]}
+    for stars in (catalog.read(first, join=second, id="ID"), catalog.read(first, id="ID").join(catalog.read(second))):
+        np.testing.assert_array_equal(stars["age"], [3, 1, np.nan])
+        assert any("--id Name joins by name" in note for note in stars.notes)
+    with pytest.raises(InputError, match="share no identifiers"):
+        catalog.read(first, join=second | {"ID": [7, 8, 9]}, id="ID")
+    del second["ID"]
+    assert catalog.read(first, join=second, id="ID")["age"].tolist() == [1, 8, 3]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Star [Fe/H] [Mg/Fe]", "HD 122563 -2.7", "HD 140283 -2.4"),
+        ("Star [Fe/H] [Mg/Fe]", "a -1.0 0.2", "Ka 3 -2.7"),
+        ("Name Teff logg feh", "BD+17 3248 5200 -2.1"),
+        ("Name Teff logg feh", "Ka 1 5200 -2.1", "Ka 2 5100 -2.0", "Ka 3 5000 -1.9"),
+        ("n Name vr feh", "1 a 10.5 -1", "2 b 20.5 -1", "3 Ka 22892-052 -3.1"),
+    ],
+)
+def test_a_blank_in_a_name_does_not_hide_a_missing_value(read, rows):
+    with pytest.raises(InputError, match="and a missing value"):
+        read(*rows)
+
+
+def test_whole_numbers_after_whole_names(read):
+    assert read("Star Teff feh", "Sun 5772 0", "Vega 9602 -0.5", "HD1 5000 -1")["Teff"].tolist() == [5772, 9602, 5000]
+    assert read("Star NFe feh", "Vega 12 -0.5", "Sirius 30 0.4").ids.tolist() == ["Vega", "Sirius"]
+    stars = read("Star       [Fe/H]  [Mg/Fe]", "HD 122563   -2.70", "HD 140283             0.30")
+    np.testing.assert_array_equal(stars.abundances().values, [[-2.7, np.nan], [np.nan, 0.3]])

@@ -35,7 +35,9 @@ def with_tabs(text: str, spans: list[tuple[int, int | None]]) -> str:
 
 def aligned(header: list[str], body: Body) -> str | None:
     """The table with tabs between its columns, if every value stands under one name."""
-    if "\t" in (text := "\n".join(line for line in header if line.strip("-=+|: ")) + body.content.decode()):
+    text = "\n".join(line for line in header if line.strip("-=+|: ")) + body.content.decode()
+    # Without any padding, values stand under names only by chance.
+    if "\t" in text or "  " not in text:
         return None
     cells = pd.read_fwf(io.StringIO(text), infer_nrows=len(text), header=None, dtype=str, na_filter=False)
     is_aligned = cells.shape[1] > 1 and cells.iloc[0].tolist() == header[0].split()

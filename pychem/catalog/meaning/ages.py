@@ -53,7 +53,7 @@ def read_ages(columns: Columns) -> dict[str, np.ndarray]:
     for each in companions:
         limits |= each.role == "limit" and (cells.limits(table[each.column]) | cells.bits(table[each.column])) != 0
     value[limits] = np.nan
-    error, error_columns = uncertainty(table, value, companions)
+    error, error_columns = uncertainty(columns.column, value, companions)
     if (attached := cells.attached_errors(table[name])) is not None:
         error, error_columns = attached, [name]
 
@@ -106,9 +106,10 @@ def _words(name: str) -> list[str]:
 
 
 def _list_possible_ages(columns: Columns) -> None:
-    for name in (name for name in columns.undeclared if cells.is_numeric(columns.table[name])):
+    for name in columns.undeclared:
         explained = f"{columns.sheet.units.get(name, '')} {columns.sheet.descriptions.get(name, '')}"
-        if re.fullmatch(r"(log_?)?tau|log_?t|t_?[GM]yr", name) or re.search(r"\b([Aa]ge|[GM]yr)\b", explained):
+        is_like = re.fullmatch(r"(log_?)?tau|log_?t|t_?[GM]yr", name) or re.search(r"\b([Aa]ge|[GM]yr)\b", explained)
+        if is_like and cells.is_numeric(columns.column(name)):
             columns.leave_out(name, "it may be an age; --column NAME=age:Gyr or NAME=log_age:yr takes it")
 
 

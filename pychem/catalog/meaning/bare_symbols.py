@@ -13,26 +13,7 @@ from pychem.core.errors import InputError
 #: Also the names of photometric bands, velocities and the like.
 BANDS = {"B", "F", "K", "N", "P", "U", "V", "W", "Y"}
 #: With those, two letters that often stand for something else, such as Re for a radius or SN for signal over noise.
-DOUBTFUL = BANDS | {
-    "Ag",
-    "Ar",
-    "As",
-    "Au",
-    "Br",
-    "Cl",
-    "Er",
-    "In",
-    "Ir",
-    "Lu",
-    "Nb",
-    "Ne",
-    "Pr",
-    "Re",
-    "Rh",
-    "Se",
-    "Sn",
-    "Te",
-}
+DOUBTFUL = BANDS | set("Ag Ar As Au Br Cl Er In Ir Lu Nb Ne Pr Re Rh Se Sn Te".split())  # noqa: SIM905
 UNCLEAR = "its meaning is not clear; give it as in --column 'Li=A(Li)'"
 
 

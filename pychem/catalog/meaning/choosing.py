@@ -44,7 +44,7 @@ def choose_values(
 
 def _middle(columns: Columns, each: Spelling) -> float | None:
     """The typical value, or None if the column is text, a count of lines or in another unit."""
-    column, is_declared = columns.table[each.column], each.preference < 0
+    column, is_declared = columns.column(each.column), each.preference < 0
     if not is_declared and _OTHER_UNITS.match(columns.sheet.units.get(each.column, "")):
         columns.used.add(each.column)
         return None
@@ -137,8 +137,8 @@ def _one_version(
             f"There are several versions of one abundance: {', '.join(each.column for each in best)}. List those you "
             f'want, the best first, as in --version {example} (in Python, version="{example}"), or use --column.'
         )
-    first = columns.table[best[0].column]
-    if differing := [each.column for each in best if not columns.table[each.column].equals(first)]:
+    first = columns.column(best[0].column)
+    if differing := [each.column for each in best if not columns.column(each.column).equals(first)]:
         raise InputError(
             f"Columns {best[0].column} and {differing[0]} hold the same abundance. Choose one, as in "
             f"--column '{differing[0]}=ignore' (in Python, columns={{{differing[0]!r}: 'ignore'}})."

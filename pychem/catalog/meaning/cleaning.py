@@ -1,14 +1,12 @@
 """One column of abundances without its sentinels, limits and flagged values, and with its errors."""
 
-import re
-
 import numpy as np
-import pandas as pd
 
 from pychem.catalog import cells
-from pychem.catalog.identifiers import as_text, is_sun
+from pychem.catalog.identifiers import is_sun
 from pychem.catalog.meaning.choosing import CENTRAL
 from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.limits import find_limits
 from pychem.catalog.meaning.pile_ups import pile_ups
 from pychem.catalog.meaning.roles import Companion, uncertainty
 from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, DIFFERENTIAL, Spelling
@@ -22,15 +20,18 @@ LOWEST = -8.5
 
 
 def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling], keep_flagged: bool) -> Measured:
-    table, companions = columns.table, [_as_explained(columns, each) for each in _companions(own, spellings)]
-    value = cells.numbers(table[own.column], with_limits=True)
+    companions = _companions(own, spellings)
+    value = cells.numbers(columns.column(own.column), with_limits=True)
     sentinel = (value <= LOWEST) | (value >= (9.9 if over == ABSOLUTE else SENTINEL))
-    for each in (each for each in companions if each.role == "count" and table[each.column].dtype.kind in "iuf"):
+    for each in (
+        each for each in companions if each.role == "count" and columns.column(each.column).dtype.kind in "iuf"
+    ):
         # No lines were measured. The Sun's own row is zero by definition.
-        empty = np.flatnonzero((cells.numbers(table[each.column]) == 0) & (value == 0))
-        sentinel[empty[~is_sun(as_text(table[columns.id].iloc[empty]))] if columns.id else empty] = True
+        empty = np.flatnonzero((cells.numbers(columns.column(each.column)) == 0) & (value == 0))
+        sentinel[empty[~is_sun(columns.column(columns.id).iloc[empty])] if columns.id else empty] = True
     value[sentinel] = np.nan
-    side, bound = _limits(columns, own, value, companions)
+    error, error_columns = _error(columns, own, value, companions)
+    side, bound = find_limits(columns, own.column, value, error, companions)
     undetected, flagged = _flags(columns, companions, keep_flagged)
     if columns.survey.gives_limits:
         side[undetected] = -1
@@ -46,7 +47,6 @@ def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling
             f"{own.column}, unlike the others. That was taken to mean no measurement; --keep-flagged keeps them."
         )
 
-    error, error_columns = _error(table, own, value, companions)
     error[~((error >= 0) & (error < SENTINEL)) | np.isnan(value)] = np.nan
     columns.used |= {own.column, *error_columns}
     counts = {reason: int(mask.sum()) for reason, mask in reasons.items() if mask.any()}
@@ -76,7 +76,9 @@ def _companions(own: Spelling, spellings: list[Spelling]) -> list[Companion]:
     for each in spellings:
         if each.role == "value" or each.species not in (own.species, by_element and element_of(own.species)):
             continue
-        is_shared = not each.version and (each.role in ("limit", "flag") or not has_plain or own.version in CENTRAL)
+        is_shared = not each.version and (
+            each.role in ("limit", "detection", "flag") or not has_plain or own.version in CENTRAL
+        )
         if each.version.lower() != own.version.lower() and not is_shared and min(each.preference, own.preference) >= 0:
             continue
         if each.over == own.over or (own.over, each.over) == (DIFFERENTIAL, BARE):
@@ -92,71 +94,26 @@ def _companions(own: Spelling, spellings: list[Spelling]) -> list[Companion]:
     return found
 
 
-def _as_explained(columns: Columns, companion: Companion) -> Companion:
-    """A flag with one mark, which its table explains as an upper limit, is one."""
-    explanation = columns.sheet.descriptions.get(companion.column, "")
-    if companion.role == "flag" and companion.preference >= 0 and re.search("(?i)upper.limit", explanation):
-        marks = set(cells.filled(columns.table[companion.column]).str.lower())
-        if marks <= {"0", "1", "u"} and not columns.survey.name:
-            return companion._replace(role="limit")
-    return companion
-
-
 def _error(
-    table: pd.DataFrame, own: Spelling, value: np.ndarray, companions: list[Companion]
+    columns: Columns, own: Spelling, value: np.ndarray, companions: list[Companion]
 ) -> tuple[np.ndarray, list[str]]:
-    if (attached := cells.attached_errors(table[own.column])) is not None:
+    if (attached := cells.attached_errors(columns.column(own.column))) is not None:
         return attached, [own.column]
     for distance in sorted({each.preference // 100 for each in companions}):
-        error, names = uncertainty(table, value, [each for each in companions if each.preference // 100 == distance])
+        error, names = uncertainty(
+            columns.column, value, [each for each in companions if each.preference // 100 == distance]
+        )
         if names:
             return error, names
-    return np.full(len(table), np.nan), []
-
-
-def _limits(
-    columns: Columns, own: Spelling, value: np.ndarray, companions: list[Companion]
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each star -1 for an upper limit, 1 for a lower one or 0; and the limits' values."""
-    side, bound = cells.limits(columns.table[own.column]), value.copy()
-    has_low = any(each.role in ("low", "minus") for each in companions)
-    for each in companions:
-        column = columns.table[each.column]
-        if each.role in ("limit", "flag", "error", "count") and (marks := cells.limits(column)).any():
-            side = np.where(marks != 0, marks, side)
-            columns.used.add(each.column)
-        if each.role == "limit" or (each.role == "high" and not has_low and column.dtype.kind != "f"):
-            columns.used.add(each.column)
-            given = cells.numbers(column, with_limits=True) if cells.is_numeric(column) else np.full(len(side), np.nan)
-            given[np.abs(given) >= SENTINEL] = np.nan
-            if (given % 1 > 0).any():  # The column holds the limits themselves.
-                limited = ~np.isnan(given) & (np.isnan(value) | (value == given))
-                bound[limited] = given[limited] if each.preference < 100 else np.nan
-            else:
-                words = (
-                    column.astype("string").str.strip().str.lower().str.fullmatch(r"u|ul|up|upper.*|lim.*|true|t|y|yes")
-                )
-                limited = words.to_numpy(bool, na_value=False) | _coded_limits(columns, each.column, given, value)
-            side[limited & (side == 0)] = -1
-    return side, bound
-
-
-def _coded_limits(columns: Columns, name: str, codes: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """Zero is a detection, unless the table's explanation has it the other way round."""
-    zero = r"\b0\W{0,3}(for |if |is )?(an )?(upper|limit)|limits? ?\(0\)|\b1\W{0,3}(for |if |is )?(a )?(detect|meas)"
-    if re.search(zero, columns.sheet.descriptions.get(name, ""), re.IGNORECASE):
-        return (codes == 0) & ~np.isnan(value)
-    if (codes > 0).any() and not columns.survey.name and not re.search("ul|up", name, re.IGNORECASE):
-        columns.notes.append(f"Values were taken as upper limits where {name} is above zero.")
-    return codes > 0
+    return np.full(len(value), np.nan), []
 
 
 def _flags(columns: Columns, companions: list[Companion], keep_flagged: bool) -> tuple[np.ndarray, np.ndarray]:
     """The values that the survey marks as not detected, and as bad."""
     undetected, bad = np.zeros((2, len(columns.table)), bool)
     for each in (each for each in companions if each.role == "flag"):
-        bits, survey = cells.bits(columns.table[each.column]), columns.survey
-        if keep_flagged or not cells.has_values(columns.table[each.column]):
+        bits, survey = cells.bits(columns.column(each.column)), columns.survey
+        if keep_flagged or not cells.has_values(columns.column(each.column)):
             columns.used.add(each.column)
         elif each.preference < 0:
             bad |= bits != 0

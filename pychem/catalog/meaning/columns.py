@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -27,14 +28,25 @@ class Columns:
     used: set[str] = field(default_factory=set)
     #: The column that names the stars, once it has been chosen.
     id: str | None = None
+    _columns: dict[str, pd.Series] = field(default_factory=dict, init=False)
 
     @property
     def table(self) -> pd.DataFrame:
         return self.sheet.table
 
+    @table.setter
+    def table(self, table: pd.DataFrame) -> None:
+        self.sheet.table, self._columns = table, {}
+
+    def column(self, name: str) -> pd.Series:
+        """Kept, since pandas takes longer to hand over a short column than numpy does to work on it."""
+        if name not in self._columns:
+            self._columns[name] = self.table[name]
+        return self._columns[name]
+
     @property
     def undeclared(self) -> list[str]:
-        return [name for name in self.table if name not in self.declared]
+        return [name for name in self.table.columns.tolist() if name not in self.declared]
 
     def declared_as(self, *quantities: str, role: str = "value") -> list[str]:
         """The user's first, and then those of the survey's that have values."""
@@ -42,7 +54,7 @@ class Columns:
             name
             for name, each in self.declared.items()
             if each.quantity in quantities and each.role == role and name in self.table
-            if each.by_user or self.table[name].notna().any()
+            if each.by_user or self.column(name).notna().any()
         ]
 
     def find(self, quantity: str, *patterns: str, numeric: bool = True) -> str | None:
@@ -50,13 +62,13 @@ class Columns:
         if declared := self.declared_as(quantity):
             return declared[0]
         for pattern in patterns:
-            fitting = [name for name in self.undeclared if fits(pattern, name) and self.table[name].notna().any()]
-            if fitting := [name for name in fitting if not numeric or cells.is_numeric(self.table[name])]:
-                return max(fitting, key=lambda name: self.table[name].count())
+            fitting = [name for name in self.undeclared if fits(pattern, name) and self.column(name).notna().any()]
+            if fitting := [name for name in fitting if not numeric or cells.is_numeric(self.column(name))]:
+                return max(fitting, key=lambda name: self.column(name).count())
         return None
 
     def numbers(self, name: str) -> np.ndarray:
-        return cells.measurements(self.table[name])
+        return cells.measurements(self.column(name))
 
     def numbers_or_nothing(self, name: str) -> np.ndarray | None:
         """For a column that most analyses can do without, a stray word is no reason to stop."""
@@ -85,4 +97,9 @@ class Columns:
 
 
 def fits(pattern: str, name: str) -> bool:
-    return bool(re.fullmatch(f"(?:{pattern})(?:{UNIT_IN_NAME})?", name, re.IGNORECASE))
+    return bool(_with_unit(pattern).fullmatch(name))
+
+
+@cache
+def _with_unit(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{pattern})(?:{UNIT_IN_NAME})?", re.IGNORECASE)

@@ -11,18 +11,20 @@ from pychem.core.errors import InputError
 _AGES = {"yr": 1e-9, "kyr": 1e-6, "Myr": 1e-3, "Gyr": 1.0}
 _LENGTHS = {"pc": 1e-3, "kpc": 1.0, "Mpc": 1e3, "ly": 3.066014e-4}
 _ANGLES = {"deg": 1.0, "rad": 57.29577951308232, "hourangle": 15.0}
+#: Columns that mark some of an abundance's values, and whose names say which abundance.
+MARKS = ("flag", "limit", "detection")
 #: For each quantity, its units in terms of Gyr, kpc or degrees.
 UNITS: Mapping[str, Mapping[str, float]] = {
     **dict.fromkeys(("age", "log_age"), _AGES),
     **dict.fromkeys(("distance", "R", "z"), _LENGTHS),
     **dict.fromkeys(("ra", "dec", "glon", "glat"), _ANGLES),
-    **{name: {} for name in ("Teff", "logg", "snr", "id", "species", "source", "origin", "flag", "ignore")},
+    **{name: {} for name in ("Teff", "logg", "snr", "id", "species", "source", "origin", "ignore", *MARKS)},
 }
 _SYNONYMS = {
     "h": "hourangle", "hour": "hourangle", "degree": "deg", "radian": "rad", "parsec": "pc", "year": "yr", "a": "yr",
     "lyr": "ly", "ma": "myr", "ga": "gyr",
 }  # fmt: skip
-_ROLES = {"e": "error", "E": "plus", "b": "low", "B": "high", "l": "limit", "f": "flag"}
+_ROLES = {"e": "error", "E": "plus", "b": "low", "B": "high", "l": "limit", "d": "detection", "f": "flag"}
 
 
 class Meaning(NamedTuple):
@@ -44,7 +46,7 @@ def unit_of(quantity: str, text: str) -> str | None:
 def parse_meaning(text: str) -> Meaning:
     what, _, unit = (part.strip() for part in str(text).partition(":"))
     what = re.sub(r"^(\w+)_error$", r"e_\1", what)
-    role, what = (_ROLES[what[0]], what[2:]) if re.match("[eEbBlf]_.", what) else ("value", what)
+    role, what = (_ROLES[what[0]], what[2:]) if re.match("[eEbBldf]_.", what) else ("value", what)
     quantity = next((each for each in UNITS if each.lower() == what.lower()), None)
     if quantity and (role == "value" or quantity in ("age", "log_age")):
         if unit and not unit_of(quantity, unit):
@@ -64,8 +66,10 @@ def matching(names: Iterable[str], pattern: str) -> list[str]:
     """The column of this name, in any letter case; or all that fit it, where * stands for anything."""
     if pattern in (names := list(names)):
         return [pattern]
-    form = ".*".join(map(re.escape, pattern.strip().split("*", 4)))
-    return [name for name in names if re.fullmatch(form, name, re.IGNORECASE)]
+    if "*" not in pattern:
+        return [name for name in names if name.lower() == pattern.strip().lower()]
+    form = re.compile(".*".join(map(re.escape, pattern.strip().split("*", 4))), re.IGNORECASE)
+    return list(filter(form.fullmatch, names))
 
 
 def declare(names: list[str], by_user: Mapping[str, str], by_survey: Mapping[str, str]) -> dict[str, Meaning]:

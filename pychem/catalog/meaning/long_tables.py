@@ -98,7 +98,7 @@ def widen(columns: Columns, id_column: str | None, written: pd.Series, spellings
     found += [each for each in spellings if each.column in constant]
     for name in (name for name in table if name not in dropped and name not in constant):
         columns.leave_out(name, "it differs between the rows of one star")
-    columns.sheet.table = pd.concat([pd.DataFrame(wide), constant], axis=1)
+    columns.table = pd.concat([pd.DataFrame(wide), constant], axis=1)
     columns.notes.append(
         f"{len(table):,} rows, one for each star and species, were gathered into {len(stars):,} stars."
     )
@@ -109,10 +109,10 @@ def _with_iron_settled(columns: Columns, spellings: list[Spelling], gathered: se
     """In a column [X/Fe], iron's own rows hold [Fe/H], or [Fe II/Fe I], or zero. The values tell which."""
 
     def values(each: Spelling) -> np.ndarray:
-        return cells.numbers(columns.table[each.column])
+        return cells.numbers(columns.column(each.column))
 
     irons = [each for each in spellings if element_of(each.species) == "Fe" and each.role == "value"]
-    irons = sorted((each for each in irons if cells.is_numeric(columns.table[each.column])), key=lambda e: e.species)
+    irons = sorted((each for each in irons if cells.is_numeric(columns.column(each.column))), key=lambda e: e.species)
     known = [values(each) for each in irons if each.over == "H"]
     known += [values(each) - solar_scale()["Fe"] for each in irons if each.over == ABSOLUTE]
     over: dict[tuple[str, str], str | None] = {}

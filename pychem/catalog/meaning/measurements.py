@@ -9,6 +9,8 @@ from pychem.catalog import cells
 from pychem.catalog.meaning.choosing import choose_values
 from pychem.catalog.meaning.cleaning import measure
 from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.declared import MARKS
+from pychem.catalog.meaning.impossible import without_impossible
 from pychem.catalog.meaning.neighbours import unnamed_role, with_neighbours
 from pychem.catalog.meaning.roles import readings
 from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, EACH, Spelling, parse_columns
@@ -32,19 +34,19 @@ def looks_like_abundance(name: str) -> bool:
 
 def spell(columns: Columns) -> list[Spelling]:
     """What each column's name, or its declared meaning, says of abundances."""
-    flags = columns.declared_as("flag")
-    names = [name for name in columns.table if name not in columns.declared or name in flags]
+    marks = columns.declared_as(*MARKS)
+    names = [name for name in columns.table if name not in columns.declared or name in marks]
     parsed = with_neighbours(columns, parse_columns(names, digits_are_stages=bool(columns.survey.bare)))
-    found = {
-        each.column: replace(each, role="flag", preference=-1) if each.column in flags else each for each in parsed
-    }
+    found = {each.column: each for each in parsed}
+    for name in (name for name in marks if name in found):
+        found[name] = replace(found[name], role=columns.declared[name].quantity, preference=-1)
     declared = {name: replace(each.spelling, column=name) for name, each in columns.declared.items() if each.spelling}
     values = {name.lower(): each for name, each in declared.items() if each.role == "value"}
     ratios = {(each.species, each.over) for each in values.values()}
     displaced = {
         name.lower() for name, each in found.items() if each.role == "value" and (each.species, each.over) in ratios
     }
-    displaced |= {name.lower() for name in columns.declared if name not in flags} - values.keys()
+    displaced |= {name.lower() for name in columns.declared if name not in marks} - values.keys()
     # A column's error follows it: e_X is for whatever X was declared to be, and goes where X is not used.
     for name in columns.undeclared if values or displaced else []:
         for role, preference, subject in readings(name):
@@ -67,7 +69,7 @@ def read_abundances(
 ) -> dict[str, Measured]:
     chosen = choose_values(columns, spellings, relative_to, version)
     # A ratio is on its authors' own solar scale, so it is preferred to the absolute abundance.
-    ratios = [each for each, over in chosen if over in ("H", "Fe") and cells.has_values(columns.table[each.column])]
+    ratios = [each for each, over in chosen if over in ("H", "Fe") and cells.has_values(columns.column(each.column))]
     declared = {each.species for each, _ in chosen if each.preference < 0}
     measured = []
     for each, over in chosen:
@@ -80,7 +82,7 @@ def read_abundances(
             columns.leave_out(each.column, "the solar scale has no value for it")
         else:
             measured.append(measure(columns, each, over, spellings, keep_flagged))
-    found = _with_iron(columns, _on_solar_scale(columns, measured, solar))
+    found = _with_iron(columns, _on_solar_scale(columns, without_impossible(columns, measured), solar))
     _list_the_rest(columns, spellings, found)
     return found
 
@@ -119,14 +121,10 @@ def _with_iron(columns: Columns, found: dict[str, Measured]) -> dict[str, Measur
                 each, over="H", value=each.value + metals.value, error=error, upper_limit=limit, converted=True
             )
             columns.notes.append(f"{each.label} is the sum of {each.column} and {metals.column}.")
-        elif not has_iron:
-            each = (
-                replace(each, species="Fe")
-                if each is metals
-                else replace(each, over="Fe")
-                if each.over == "M"
-                else each
-            )
+        elif not has_iron and each is metals:
+            each = replace(each, species="Fe")
+        elif not has_iron and each.over == "M":
+            each = replace(each, over="Fe")
         result.setdefault(each.label, each)
     if not has_iron:
         columns.notes.append(f"The table has no iron, so the overall metallicity {metals.column} stands for [Fe/H].")
@@ -151,7 +149,9 @@ def _list_the_rest(columns: Columns, spellings: list[Spelling], found: dict[str,
         if looks_like_abundance(name) or about.search(name):
             columns.leave_out(name, unknown)
     spelt = {each.column for each in spellings}
-    for name in (name for name in columns.undeclared if name not in spelt and cells.is_numeric(columns.table[name])):
+    for name in (name for name in columns.undeclared if name not in spelt):
         explained = f"{columns.sheet.units.get(name, '')} {columns.sheet.descriptions.get(name, '')}"
-        if re.search(r"\[\w+ ?I*/\w+\]|(?i:abundance)|(\[|log\(|dex\()Sun", explained):
+        if re.search(r"\[\w+ ?I*/\w+\]|(?i:abundance)|(\[|log\(|dex\()Sun", explained) and cells.is_numeric(
+            columns.column(name)
+        ):
             columns.leave_out(name, unknown)

@@ -1,25 +1,34 @@
 """Choosing the column that tells the stars apart."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from pychem.catalog import cells
-from pychem.catalog.identifiers import as_key, as_text, id_columns, id_rank, lost_digits
+from pychem.catalog.identifiers import as_text, id_columns, id_rank, lost_digits
 from pychem.catalog.meaning.columns import Columns
 from pychem.catalog.meaning.declared import matching
 from pychem.catalog.meaning.parameters import grouping_columns
 from pychem.core.errors import InputError
 
-_SUMMARY_ROWS = ("total", "sum", "mean", "average", "median")
+_SUMMARY = re.compile(
+    r"total|sum|(weighted[ _]?)?(mean|average)|median|min(imum)?|max(imum)?|"
+    r"std?\.?[ _]?dev\.?|std|σ|rms|scatter|dispersion",
+    re.IGNORECASE,
+)
+_ERROR_ROW = re.compile(r"σ|±|\+/-|sig|sigma|err|errors?|std|rms|e_\[x/\w+\]", re.IGNORECASE)
 
 
 def choose_id(columns: Columns, species: pd.Series | None) -> str | None:
     """Where a table has a row for each star and species, the names need only be distinct within a species."""
     table = columns.table
 
+    @cache
     def distinct(*names: str) -> int:
+        if species is None and len(names) == 1:
+            return table[names[0]].nunique()
         keys = table[list(names)].ffill().assign(_species=species) if species is not None else table[list(names)]
         return len(keys.dropna().drop_duplicates())
 
@@ -69,27 +78,23 @@ def _combined(columns: Columns, group: str, name: str, fill: bool) -> str:
     # Where only a few names clash, the others stay as their authors wrote them.
     clashes = both.groupby(own).transform("nunique") > 1
     both = both if clashes.mean() > 0.05 else both.where(clashes, own)
-    columns.sheet.table = columns.table.assign(**{f"{group} and {name}": both})
+    columns.table = columns.table.assign(**{f"{group} and {name}": both})
     return f"{group} and {name}"
 
 
 def refuse_interleaved_errors(columns: Columns) -> None:
     """Papers often print a star's errors, and its numbers of lines, in rows under its values."""
-    for name in (name for name in columns.undeclared[:4] if columns.table[name].dtype.kind not in "iufb"):
-        words = columns.table[name].head(300).astype("string").str.strip()
-        if (
-            0.15
-            < words.str.fullmatch(r"σ|±|\+/-|sig|sigma|err|errors?|std|rms|e_\[x/\w+\]", case=False).sum() / len(words)
-            < 0.6
-        ):
+    for name in (name for name in columns.undeclared[:4] if columns.column(name).dtype.kind not in "iufb"):
+        words = [str(each).strip() for each in columns.column(name).head(300).tolist()]
+        if 0.15 < len(list(filter(_ERROR_ROW.fullmatch, words))) / len(words) < 0.6:
             raise InputError(
                 f"Column {name} shows that some rows hold errors, not stars. Give the errors columns of their own, or "
-                f"keep only the values, as in --column '{name}=ignore' --where \"{name} == '{words.iloc[0]}'\"."
+                f"keep only the values, as in --column '{name}=ignore' --where \"{name} == '{words[0]}'\"."
             )
 
 
 def are_summaries(ids: pd.Series) -> np.ndarray:
     """Rows such as "Mean", under the stars."""
     found = np.zeros(len(ids), bool)
-    found[-50:] = as_key(as_text(ids.iloc[-50:])).isin(_SUMMARY_ROWS)
+    found[-50:] = [bool(_SUMMARY.fullmatch(str(each).strip())) for each in ids.iloc[-50:].tolist()]
     return found

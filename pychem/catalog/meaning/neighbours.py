@@ -32,7 +32,8 @@ def unnamed_role(name: str) -> tuple[str, int] | None:
 def with_neighbours(columns: Columns, named: list[Spelling]) -> list[Spelling]:
     """These spellings, and those of the columns that stand beside them."""
     names, found = list(columns.table), {each.column: each for each in named}
-    roles = {name: own for name in columns.undeclared if (own := _role(columns.table, name, found.get(name)))}
+    free = [*columns.undeclared, *columns.declared_as("limit", "detection")]
+    roles = {name: own for name in free if (own := _role(columns, name, found.get(name)))}
     values = {name: each for name, each in found.items() if each.role == "value" and name not in roles}
     is_long = any(each.species == EACH for each in values.values())
 
@@ -65,12 +66,12 @@ def with_neighbours(columns: Columns, named: list[Spelling]) -> list[Spelling]:
     return list(found.values())
 
 
-def _role(table: pd.DataFrame, name: str, spelt: Spelling | None) -> tuple[str, int] | None:
-    column, role = table[name], unnamed_role(name)
+def _role(columns: Columns, name: str, spelt: Spelling | None) -> tuple[str, int] | None:
+    column, role = columns.column(name), unnamed_role(name)
     if spelt and (spelt.role != "value" or spelt.over != BARE) and not role:
         return None
     if cells.are_limit_marks(column):
-        is_anothers = any(subject in table for _, _, subject in readings(name))
+        is_anothers = any(subject in columns.table for _, _, subject in readings(name))
         return None if is_anothers else ("limit", 20)
     if role and (role[0] == "count" or name == "S") and spelt:
         # N and S are elements too.

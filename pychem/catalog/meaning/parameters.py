@@ -35,13 +35,13 @@ def read_parameters(columns: Columns) -> dict[str, np.ndarray]:
         few = (
             name
             for name in names
-            if name in columns.declared or columns.table[name].nunique() <= len(columns.table) / 2
+            if name in columns.declared or columns.column(name).nunique() <= len(columns.table) / 2
         )
         if name := next(few, None):
-            found[quantity] = as_text(columns.table[name])
+            found[quantity] = as_text(columns.column(name))
     return found
 
 
 def grouping_columns(columns: Columns, quantity: str) -> list[str]:
     named = [name for name in columns.undeclared if re.fullmatch(GROUPS[quantity], name, re.IGNORECASE)]
-    return [*columns.declared_as(quantity), *(name for name in named if columns.table[name].dtype.kind != "f")]
+    return [*columns.declared_as(quantity), *(name for name in named if columns.column(name).dtype.kind != "f")]

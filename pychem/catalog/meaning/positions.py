@@ -74,10 +74,10 @@ def _sky(columns: Columns) -> tuple[dict[str, np.ndarray], str]:
 def _degrees(columns: Columns, first: str, second: str, equatorial: bool) -> list[np.ndarray] | None:
     angles = []
     for name in (first, second):
-        unit, text = columns.unit(name, "ra"), cells.filled(columns.table[name].head(100))
+        unit, text = columns.unit(name, "ra"), cells.filled(columns.column(name).head(100))
         if text.str.match(r"[-+−]?\d+\s*[:_ hd°]\s*\d").any():
             hours = equatorial and name == first and not (unit == "deg" and columns.declared.get(name))
-            angles.append(_sexagesimal(columns.table[name]) * (15 if hours else 1))
+            angles.append(_sexagesimal(columns.column(name)) * (15 if hours else 1))
         elif (re.match("mag|km|sol", columns.sheet.units.get(name, "")) and name not in columns.declared) or (
             values := columns.numbers_or_nothing(name)
         ) is None:
@@ -90,7 +90,7 @@ def _degrees(columns: Columns, first: str, second: str, equatorial: bool) -> lis
         if longitude.max() < 6.284 and np.ptp(longitude) > 3 and (abs(latitude) < 1.571).all():
             columns.leave_out(first, f"it may be in radians or degrees; give the unit as in --column {first}=ra:rad")
             return None
-        if equatorial and columns.table[first].dtype.kind == "f" and longitude.max() < 24 and np.ptp(longitude) > 12:
+        if equatorial and columns.column(first).dtype.kind == "f" and longitude.max() < 24 and np.ptp(longitude) > 12:
             columns.leave_out(first, f"it may be in hours or degrees; give the unit as in --column {first}=ra:h")
             return None
     return angles
@@ -109,7 +109,7 @@ def _from_parts(columns: Columns) -> list[np.ndarray] | None:
         return None
     hours, degrees = np.reshape([columns.numbers(str(name)) for name in names], (2, 3, -1))
     sign = columns.find("", "de[-_]|de-sign", numeric=False)
-    south = (_is_minus(columns.table[sign]) if sign else False) | np.signbit(degrees[0])
+    south = (_is_minus(columns.column(sign)) if sign else False) | np.signbit(degrees[0])
     weights = np.array([1, 1 / 60, 1 / 3600])
     return [15 * weights @ hours, np.where(south, -1, 1) * (weights @ np.abs(degrees))]
 

@@ -1,7 +1,7 @@
 """Columns that describe another column: its error, its bounds, its flag, or that it is a limit."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ _FORMS = [
         ("count", r"(?:n|o|nr|nl|nn|r|num|nlines?)_(.+)|n(\[.+)|(.+?)[_ ](?:n|nl|nlines?|num|ref)"),
         ("other", r"(.+?)[_ ]?(?:[pq]?(?:0?5|95|2\.?5|97\.?5|75|10|90)(?:th|[lu])?|[lu]l[23]s|min|max)"),
         ("other", r"e(?:\d|nn)_(.+)|e_\(.+?\)(\(.+\))|(.+?)_(?:linescatter|(?:err_?)?sys(?:_?err)?)"),
+        ("detection", r"(?:det|detected|is_?det)_(.+)|(.+?)[_ ](?:det|detected|detection)"),
     )
 ]
 
@@ -61,16 +62,16 @@ def readings(name: str) -> Iterator[tuple[str, int, str]]:
 
 
 def uncertainty(
-    table: pd.DataFrame, value: np.ndarray, companions: Sequence[Companion]
+    column: Callable[[str], pd.Series], value: np.ndarray, companions: Sequence[Companion]
 ) -> tuple[np.ndarray, list[str]]:
     """One error for each value, and the columns that it came from. Unequal errors are averaged."""
-    usable = sorted((each for each in companions if cells.is_numeric(table[each.column])), key=lambda each: each[2])
+    usable = sorted((each for each in companions if cells.is_numeric(column(each.column))), key=lambda each: each[2])
 
     def named(role: str) -> list[str]:
         return [each.column for each in usable if each.role == role]
 
     def read(name: str) -> np.ndarray:
-        return np.where(np.isnan(value), np.nan, cells.measurements(table[name]))
+        return np.where(np.isnan(value), np.nan, cells.measurements(column(name)))
 
     # CDS tells the lower error from the upper by letter case.
     by_case = [(name, f"E{name[1:]}") for name in named("error") if name[0] == "e" and f"E{name[1:]}" in named("error")]
@@ -90,4 +91,4 @@ def uncertainty(
         is_flag = name.startswith("u_") and not (error % 1 > 0).any()
         if not is_flag and ((error < 0) & (error > -0.9)).sum() <= (error >= 0).sum() / 10:
             return error, [name]
-    return np.full(len(table), np.nan), []
+    return np.full(len(value), np.nan), []
