@@ -152,19 +152,21 @@ def _table(path: str | os.PathLike[str], opening: bytes) -> Snapshot:
     elif not kind and b"\0" in opening[:4] and not opening.startswith((b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b")):
         kind = "a binary file of another code"
     try:
-        # Names may carry a unit, as in "x [pc]" or "mass_msun".
         table = read_table(path, unnamed=_TEXT_COLUMNS)
-        table = table.rename(columns=lambda name: re.sub(r"\s*[(\[].*|_(k?pc|msun|kms)$", "", name.lower()))
-        if not {"x", "y", "z"} <= set(table):
+        # Names may carry a unit, as in "x [pc]" or "mass_msun".
+        names = [re.sub(r"\s*[(\[].*|_(k?pc|msun|kms)$", "", name.lower()) for name in table]
+        if not {"x", "y", "z"} <= set(names):
             raise InputError(f"{path} has no columns named x, y and z.")
     except InputError as error:
         raise InputError(
             f"{path} is {kind}, which is not read. {_INSTEAD}" if kind else f"{error} {_INSTEAD}"
         ) from None
-    table = table.rename(columns={} if "m" in table else {"mass": "m"})
-    table = table.loc[:, ~table.columns.duplicated()]
-    table = table.assign(m=table.get("m", 1 / len(table))).reindex(columns=_TEXT_COLUMNS[7].split())
-    values = np.column_stack([cells.numbers(table[name]) for name in table])
-    if np.isnan(values[:, 0]).any():
-        raise InputError(f"{path} has stars without a mass, the first in row {np.isnan(values[:, 0]).argmax() + 1}.")
-    return Snapshot(np.nan, values[:, 0], values[:, 1:4], values[:, 4:])
+
+    def column(*spellings: str, absent: float = np.nan) -> np.ndarray:
+        found = next((names.index(name) for name in spellings if name in names), None)
+        return np.full(len(table), absent) if found is None else cells.numbers(table.iloc[:, found])
+
+    if np.isnan(masses := column("m", "mass", absent=1 / len(table))).any():
+        raise InputError(f"{path} has stars without a mass, the first in row {np.isnan(masses).argmax() + 1}.")
+    positions, velocities = (np.column_stack([column(prefix + axis) for axis in "xyz"]) for prefix in ("", "v"))
+    return Snapshot(np.nan, masses, positions, velocities)

@@ -187,8 +187,8 @@ def test_a_row_of_absolute_abundances_among_ratios_is_set_aside(read, row):
 
 
 def test_only_impossible_values_are_set_aside(read):
-    stars = read("Star,[Fe/H],[C/Fe],[Mg/Fe],A(O)", "a,-7,4.9,3,7", "b,-1,8.88,0.3,8", "Sun,0,0,0,8.69", "Max,2,2,1,1")
-    expected = [[-7, 4.9, 3], [-1, np.nan, 0.3], [0, 0, 0]]
+    stars = read("Star,[Fe/H],[C/Fe],[Mg/Fe],A(O)", "a,-7,4.4,3,7", "b,-1,8.88,0.3,8", "Sun,0,0,0,8.69", "Max,2,2,1,1")
+    expected = [[-7, 4.4, 3], [-1, np.nan, 0.3], [0, 0, 0]]
     np.testing.assert_array_equal(stars.abundances("Fe,C,Mg").values, expected)
     assert catalog.select(stars)[0].ids.tolist() == ["a", "b"] and not np.isnan(stars["[O/H]"]).any()
 

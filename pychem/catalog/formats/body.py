@@ -84,9 +84,7 @@ class Body:
         else:
             opens_field = codes == ord(self.separator)
             opens_field[breaks] = True
-        doubtful = np.diff(np.searchsorted(np.flatnonzero(opens_field), np.append(breaks, len(codes)))) != len(
-            self.names
-        )
+        doubtful = _count_from(opens_field, breaks) != len(self.names)
         if self.separator == " " and b'"' in self.content:
             doubtful |= np.logical_or.reduceat(codes == ord('"'), breaks)
         starts, ends = breaks + 1, np.append(breaks[1:], len(codes))
@@ -134,6 +132,14 @@ class Body:
             cells = table[name].astype("string").str.strip()
             table[name] = cells.mask(cells.str.fullmatch(grouped).fillna(False), cells.str.replace(gap, "", regex=True))
         return table
+
+
+def _count_from(marks: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """How many marks there are from each start to the next. Packed, they are summed eight at a time."""
+    packed = np.packbits(marks, bitorder="little")
+    running = np.bitwise_count(packed).cumsum(dtype=np.int64)
+    before = running[starts // 8] - np.bitwise_count(packed[starts // 8] >> starts % 8)
+    return np.diff(before, append=running[-1])
 
 
 def _decimal_mark(cells: str) -> str:

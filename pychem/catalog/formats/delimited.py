@@ -26,12 +26,8 @@ def read_delimited(text: str, request: Request, separator: str | None = None) ->
     header = find_header(rows, above, separator, request.unnamed)
     names = unique_names(name or f"column{k}" for k, name in enumerate(header.names, 1))
 
-    # The body starts under the last row of the header, so that it has the comments between the two.
     heading = rows[: len(rows) - len(header.rows)]
-    number, start = rows[0].number, rows[0].start
-    if heading:
-        number, start = heading[-1].number + 1, heading[-1].start + len(heading[-1].text) + 1
-    body = Body(b"\n" + text[start:].encode(), number, separator, names)
+    body = _body(text, heading, rows[0], separator, names)
     notes = body.drop_other_lines(is_comment, header.line and header.line.text)
     if separator == " " and any(len(row) > len(names) for row in header.rows):
         # The blanks in "< 0.3" and "0.3 ± 0.1" part no columns.
@@ -53,3 +49,11 @@ def read_delimited(text: str, request: Request, separator: str | None = None) ->
     # Only VizieR means a logarithm by square brackets around a unit.
     stated = {name: unit.strip("()" if described else "()[]") for name, unit in zip(names, header.units, strict=False)}
     return Sheet(table, stated, {each[1]: each[3] for each in described if len(each) > 3}, notes)
+
+
+def _body(text: str, heading: list[Line], first: Line, separator: str, names: list[str]) -> Body:
+    """It starts right under the heading, so that a first row that is commented out is counted too."""
+    if not heading:
+        return Body(b"\n" + text[first.start :].encode(), first.number, separator, names)
+    last = heading[-1]
+    return Body(text[last.start + len(last.text) :].encode() or b"\n", last.number + 1, separator, names)

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 from pathlib import Path
 from typing import IO
@@ -24,10 +25,9 @@ def unpacked(path: Path) -> IO[bytes]:
 
 def whole(file: IO[bytes]) -> bytes:
     """All of a file. It is measured first, since a small one can unpack to any size."""
-    size = 0
-    while piece := file.read(1 << 20):
-        if (size := size + len(piece)) > LARGEST:
-            break
+    size = file.seek(0, io.SEEK_END) if isinstance(file, io.BufferedReader) else 0
+    while size <= LARGEST and (piece := file.read(1 << 20)):
+        size += len(piece)
     check_size(size)
     file.seek(0)
     return file.read()

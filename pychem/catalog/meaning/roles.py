@@ -1,7 +1,8 @@
 """Columns that describe another column: its error, its bounds, its flag, or that it is a limit."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,21 +52,26 @@ class Companion(NamedTuple):
     preference: int
 
 
-def readings(name: str) -> Iterator[tuple[str, int, str]]:
+@lru_cache(4096)
+def readings(name: str) -> tuple[tuple[str, int, str], ...]:
     """Each way to read a name as describing another: the role, its preference, and the other's name."""
+    found = []
     for preference, (role, form) in enumerate(_FORMS):
         if match := form.fullmatch(name):
             subject = next(filter(None, match.groups()))
-            yield role, preference, subject[1:-1] if subject[0] + subject[-1] == "()" else subject
+            found.append((role, preference, subject[1:-1] if subject[0] + subject[-1] == "()" else subject))
     if match := re.fullmatch(rf"(.+)_{_ERROR}(_.+)", name, re.IGNORECASE):
-        yield "error", len(_FORMS), match[1] + match[2]  # fe_h_error_spec
+        found.append(("error", len(_FORMS), match[1] + match[2]))  # fe_h_error_spec
+    return tuple(found)
 
 
 def uncertainty(
     column: Callable[[str], pd.Series], value: np.ndarray, companions: Sequence[Companion]
 ) -> tuple[np.ndarray, list[str]]:
     """One error for each value, and the columns that it came from. Unequal errors are averaged."""
-    usable = sorted((each for each in companions if cells.is_numeric(column(each.column))), key=lambda each: each[2])
+    usable = sorted(
+        (each for each in companions if cells.is_numeric(column(each.column))), key=lambda each: each.preference
+    )
 
     def named(role: str) -> list[str]:
         return [each.column for each in usable if each.role == role]

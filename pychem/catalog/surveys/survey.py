@@ -60,7 +60,7 @@ class Survey:
 
     def fits(self, names: Iterable[str]) -> bool:
         def found(pattern: str) -> bool:
-            return any(re.fullmatch(pattern, name, re.IGNORECASE) for name in names)
+            return any(map(re.compile(pattern, re.IGNORECASE).fullmatch, names))
 
         return all(map(found, self.signs)) and not (self.unlike and found(self.unlike))
 
