@@ -57,7 +57,7 @@ def _spread(builder: Any, scalar: Any, count: int) -> Any:
 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -> Any:
     if isinstance(kind, Vector):
-        return value
+        return value if kind.dtype == vector.dtype else builder.sitofp(value, context.get_value_type(vector))
     return _spread(builder, context.cast(builder, value, kind, vector.dtype), vector.count)
 
 
@@ -205,17 +205,75 @@ def head(typing: Any, vector: Any, count: Any, fill: Any) -> Any:
     return vector(vector, types.intp, fill), emit
 
 
+def _comparison(relation: str) -> Any:
+    def typer(typing: Any, vector: Any, limit: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            passed = builder.fcmp_ordered(relation, args[0], _as_vector(context, builder, args[1], limit, vector))
+            return builder.zext(builder.bitcast(passed, ir.IntType(vector.count)), ir.IntType(64))
+
+        return types.int64(vector, limit), emit
+
+    return intrinsic(typer)
+
+
+#: (vector, limit): an integer whose bit k says whether lane k is at most the limit.
+at_most = _comparison("<=")
+below = _comparison("<")
+
+
 @intrinsic
-def at_most(typing: Any, vector: Any, limit: Any) -> Any:
-    """An integer whose bit k says whether lane k is at most ``limit``."""
+def any_below(typing: Any, vector: Any, limit: Any) -> Any:
+    """Whether `below` would set any bit, but sooner. No lane may be NaN."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        limits = _as_vector(context, builder, args[1], limit, vector)
-        values = builder.sitofp(args[0], limits.type) if vector.dtype == types.int32 else args[0]
-        passed = builder.fcmp_ordered("<=", values, limits)
-        return builder.zext(builder.bitcast(passed, ir.IntType(vector.count)), ir.IntType(64))
+        low, count = args[0], vector.count
+        while count > LANES:
+            count //= 2
+            halves = (ir.Constant(ir.VectorType(cgutils.int32_t, count), list(range(k, k + count))) for k in (0, count))
+            low = _lesser(builder, *(builder.shuffle_vector(low, low, half) for half in halves))
+        passed = builder.fcmp_ordered("<", low, _spread(builder, args[1], count))
+        return cgutils.is_true(builder, builder.bitcast(passed, ir.IntType(count)))
 
-    return types.int64(vector, limit), emit
+    return types.boolean(vector, vector.dtype), emit
+
+
+def _lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@intrinsic
+def holds(typing: Any, vector: Any, value: Any) -> Any:
+    """Whether any lane equals an integer."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        equal = builder.icmp_signed("==", args[0], _spread(builder, args[1], vector.count))
+        return cgutils.is_true(builder, builder.bitcast(equal, ir.IntType(vector.count)))
+
+    return types.boolean(vector, vector.dtype), emit
+
+
+@intrinsic
+def shift(typing: Any, vector: Any, first: Any) -> Any:
+    """The lanes moved up by one to make room for ``first``, and the lane that this pushes out."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = ir.Constant(ir.VectorType(cgutils.int32_t, vector.count), [vector.count, *range(vector.count - 1)])
+        moved = builder.shuffle_vector(args[0], _spread(builder, args[1], vector.count), lanes)
+        last = builder.extract_element(args[0], cgutils.int32_t(vector.count - 1))
+        return context.make_tuple(builder, signature.return_type, [moved, last])
+
+    return types.Tuple([vector, vector.dtype])(vector, vector.dtype), emit
+
+
+@intrinsic
+def where_above(typing: Any, vector: Any, limit: Any, chosen: Any, otherwise: Any) -> Any:
+    """The lanes of ``chosen`` where the vector is above the limit, and ``otherwise`` in the rest."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        above = builder.fcmp_ordered(">", args[0], _as_vector(context, builder, args[1], limit, vector))
+        return builder.select(above, args[2], _as_vector(context, builder, args[3], otherwise, chosen))
+
+    return chosen(vector, limit, chosen, otherwise), emit
 
 
 @intrinsic
@@ -240,7 +298,7 @@ def _lanewise(operation: Callable[..., Any]) -> Any:
 
 
 sqrt = _lanewise(lambda builder, a: _llvm(builder, "sqrt", a.type, a))
-minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+minimum = _lanewise(_lesser)
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 #: (vector, number): that number in a vector of the same kind.
 like = _lanewise(lambda builder, a, b: b)

@@ -7,10 +7,10 @@ from pychem.stats.neighbours import nearest_points
 
 
 @given(
-    st.integers(10, 500),
+    st.integers(21, 500),
     st.sampled_from([1, 2, 3, 19, 64, 65, 700]),
     st.sampled_from([0, 30, 1e3, 1e8]),
-    st.integers(1, 9),
+    st.integers(1, 20),
     st.integers(0, 999),
 )
 def test_the_screen_loses_no_neighbour(n, dimensions, far, count, seed):

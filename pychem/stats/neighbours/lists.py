@@ -6,7 +6,8 @@ import numpy as np
 
 from pychem.core import simd
 from pychem.core.jit import helper, unsigned
-from pychem.core.simd import LANES, load, multiply_add
+from pychem.core.simd import LANES, load, multiply_add, store, where_above
+from pychem.core.tasks import chunks
 from pychem.stats.components import WIDE, leading_axes
 
 #: The search splits space along this many principal axes. Along later ones, it would rule out little.
@@ -17,7 +18,7 @@ class Clusters(NamedTuple):
     centroid: np.ndarray  # Padded to whole vectors.
     rotated: np.ndarray  # The same distances apart, with the leading principal components first.
     size: np.ndarray  # Zero once merged into another.
-    listed: np.ndarray  # The nearest few, nearest first; -1 for none.
+    listed: np.ndarray  # The nearest few, nearest first; -1 for none. Padded in front to whole vectors.
     listed_cost: np.ndarray
     radius: float  # No centroid lies farther from the origin, before or after any merge.
 
@@ -31,15 +32,20 @@ class Clusters(NamedTuple):
         np.subtract(points, np.median(points[:: 1 + n // 50], axis=0), out=centred)
         centred /= unit
         radius = np.sqrt(np.einsum("ij,ij->i", centred, centred).max()) or 1.0
-        lists = np.full((n, count), -1), np.full((n, count), np.inf)
-        return cls(centroid, _rotated(centred), size.astype(float), *lists, radius), unit
+        listed = simd.aligned(n, simd.padded(count), fill=-1, dtype=np.int64)
+        costs = simd.aligned(*listed.shape, fill=np.inf)
+        costs[:, :-count] = -np.inf
+        return cls(centroid, _rotated(centred), size.astype(float), listed, costs, radius), unit
 
 
 def _rotated(centred: np.ndarray) -> np.ndarray:
     """Wide data become their leading components and, beside those, the remainder, which keeps every distance too."""
     n, dimensions = centred.shape
-    if dimensions <= WIDE:  # einsum, since so thin a product would wake BLAS's threads only to leave them spinning.
-        return np.einsum("ij,jk->ik", centred, leading_axes(centred[:: 1 + n // 2000], dimensions))
+    if dimensions <= WIDE:
+        axes, rotated = leading_axes(centred[:: 1 + n // 1000], dimensions), np.empty((n, dimensions))
+        for part in chunks(n, 200_000 // dimensions**2):  # Larger products would leave BLAS's threads spinning.
+            np.matmul(centred[part], axes, out=rotated[part])
+        return rotated
     axes = leading_axes(centred[:: 1 + n // 100], BOX_AXES).T
     rotated = np.empty((n, len(axes) + dimensions))
     scores, remainder = rotated[:, : len(axes)], rotated[:, len(axes) :]
@@ -64,16 +70,16 @@ def cost(clusters: Clusters, a: int, b: int) -> float:
 @helper
 def offer(clusters: Clusters, cluster: int, other: int) -> float:
     """List ``other`` if it is new and near enough. Returns the cost of whichever is left off the list."""
-    listed, costs = clusters.listed[unsigned(cluster)], clusters.listed_cost[unsigned(cluster)]
-    known = other == cluster
-    for rank in range(len(listed)):
-        known |= listed[rank] == other
+    listed, costs, width = clusters.listed, clusters.listed_cost, clusters.listed.shape[1]
+    first, known = cluster * width, other == cluster
+    for at in range(first, first + width, LANES):
+        known |= simd.holds(load(listed, at), other)
     if known:
         return np.inf
-    value = cost(clusters, cluster, other)
-    for rank in range(len(listed)):  # Without a branch, which would be mispredicted nearly every time.
-        held, held_cost = listed[rank], costs[rank]
-        swap = (held ^ other) & -np.int64(value < held_cost)
-        listed[rank], other = held ^ swap, other ^ swap
-        costs[rank], value = min(held_cost, value), max(held_cost, value)
-    return value
+    value, last, last_cost = cost(clusters, cluster, other), other, -np.inf
+    for at in range(first, first + width, LANES):  # Without a branch, which would be mispredicted nearly every time.
+        held, held_cost = load(listed, at), load(costs, at)
+        (before, last), (before_cost, last_cost) = simd.shift(held, last), simd.shift(held_cost, last_cost)
+        store(listed, at, where_above(held_cost, value, where_above(before_cost, value, before, other), held))
+        store(costs, at, simd.minimum(held_cost, simd.maximum(before_cost, value)))
+    return max(value, last_cost)

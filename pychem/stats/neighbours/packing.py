@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pychem.core import simd
-from pychem.core.jit import helper, kernel
+from pychem.core.jit import helper, kernel, unsigned
 from pychem.core.simd import PANEL
 from pychem.stats.neighbours.lists import BOX_AXES, Clusters
 
@@ -18,7 +18,7 @@ class Panels(NamedTuple):
     position: np.ndarray  # By cluster.
     coordinates: np.ndarray  # By (panel, axis, lane); if rounded, by (panel, pair of axes, lane).
     square: np.ndarray  # By position: the squared length of the rounded coordinates.
-    weight: np.ndarray  # By position: 1 / size, or NaN where there is no cluster, which fails every comparison.
+    weight: np.ndarray  # By position: 1 / size, or minus infinity, which is out of all reach, where there is none.
     box: np.ndarray  # By (panel, axis): the least and greatest coordinate. A last row bounds the weights.
     scale: float  # From the clusters' coordinates to those here.
     is_rounded: bool
@@ -41,7 +41,7 @@ class Panels(NamedTuple):
             np.empty(len(clusters.size), np.int64),
             simd.aligned(n_panels, rows, PANEL, fill=0, dtype=stored),
             simd.aligned(n_panels * PANEL, fill=0, dtype=stored),
-            simd.aligned(n_panels * PANEL, fill=np.nan, dtype=real),
+            simd.aligned(n_panels * PANEL, fill=-np.inf, dtype=real),
             np.full((n_panels, min(dimensions, BOX_AXES) + 1, 2), [np.inf, -np.inf], real),
             scale,
             is_rounded,
@@ -117,19 +117,21 @@ def _sort_into_boxes(points: np.ndarray, order: np.ndarray, key: np.ndarray, sta
 
 @helper
 def _select(key: np.ndarray, order: np.ndarray, low: int, high: int, middle: int) -> None:
-    """Hoare's selection: no key before ``middle`` ends up above any from it on."""
+    """Quickselect: no key before ``middle`` ends up above any from it on."""
     while low < high:
-        pivot, left, right = key[(low + high) // 2], low, high
-        while left <= right:
-            while key[left] < pivot:
-                left += 1
-            while key[right] > pivot:
-                right -= 1
-            if left <= right:
-                key[left], key[right] = key[right], key[left]
-                order[left], order[right] = order[right], order[left]
-                left, right = left + 1, right - 1
-        if right < middle:
-            low = left
-        if middle < left:
-            high = right
+        pivot, left = key[(low + high) // 2], unsigned(low)
+        for k in range(unsigned(low), unsigned(high + 1)):  # Swapping every time spares a mispredicted branch.
+            value = key[k]
+            key[k], key[left], order[k], order[left] = key[left], value, order[left], order[k]
+            left += unsigned(value < pivot)
+        if middle < np.int64(left):
+            high = np.int64(left) - 1
+        elif low < np.int64(left):
+            low = np.int64(left)
+        else:  # The pivot is the least, so its equals go first.
+            for k in range(low, high + 1):
+                if key[k] == pivot:
+                    key[k], key[low], order[k], order[low] = key[low], pivot, order[low], order[k]
+                    low += 1
+            if middle < low:
+                return

@@ -26,7 +26,7 @@ import numpy as np
 
 from pychem.core import simd
 from pychem.core.jit import helper, kernel, unsigned
-from pychem.core.simd import PANEL, at_most, first_bit, like, load_panel, maximum, multiply_add
+from pychem.core.simd import PANEL, any_below, at_most, below, first_bit, like, load_panel, maximum, multiply_add, store
 from pychem.core.tasks import chunks, in_threads
 from pychem.stats.neighbours.lists import Clusters, offer
 from pychem.stats.neighbours.packing import Panels, write_lane
@@ -38,7 +38,7 @@ def find(clusters: Clusters, panels: Panels, queries: np.ndarray) -> None:
     def search(part: slice) -> None:
         block = simd.aligned(panels.box.shape[1] + 1, PANEL, fill=0, dtype=panels.weight.dtype.type)
         copies = np.zeros((PANEL, panels.coordinates.shape[1] + 1), panels.coordinates.dtype)
-        _search(clusters, panels, queries[part], block, copies, np.empty((2, PANEL + 1), np.int64))
+        _search(clusters, panels, queries[part], block, copies, simd.aligned(PANEL, PANEL, dtype=block.dtype.type))
 
     in_threads(search, chunks(len(queries), PANEL * (1 + 20_000_000 // panels.coordinates.size)))
 
@@ -48,12 +48,12 @@ def nearest_points(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarr
     clusters, unit = Clusters.of(points, np.ones(len(points)), count)
     panels = Panels.of(clusters, np.arange(len(points)))
     find(clusters, panels, panels.member)
-    return clusters.listed, np.sqrt(clusters.listed_cost) * unit
+    return clusters.listed[:, -count:], np.sqrt(clusters.listed_cost[:, -count:]) * unit
 
 
 @kernel
 def _search(
-    clusters: Clusters, panels: Panels, queries: np.ndarray, block: np.ndarray, copies: np.ndarray, lanes: np.ndarray
+    clusters: Clusters, panels: Panels, queries: np.ndarray, block: np.ndarray, copies: np.ndarray, excess: np.ndarray
 ) -> None:
     """Takes 32 queries at a time.
 
@@ -69,17 +69,11 @@ def _search(
             panel = home + (step // 2 if step % 2 else -(step // 2))
             if not 0 <= panel < n_panels:
                 continue
-            near, count = _near_box(block, panels.box[panel]), 0
-            while near:
-                lanes[0, count] = first_bit(near)
-                near, count = near & (near - 1), count + 1
-            _screen(panels, panel, block, copies, lanes, count)
-            struck = np.int64(0)
-            for k in range(count):
-                struck |= np.int64(lanes[1, k] != 0) << k
+            struck = _screen(panels, panel, block, copies, _near_box(block, panels.box[panel]), excess)
             while struck:
-                lane, hits = lanes[0, first_bit(struck)], lanes[1, first_bit(struck)]
+                lane = first_bit(struck)
                 struck &= struck - 1
+                hits = below(load_panel(excess, lane * PANEL), block[-2, lane] * block[-1, lane])
                 while hits:
                     offer(clusters, asking[lane], panels.member[panel * PANEL + first_bit(hits)])
                     hits &= hits - 1
@@ -125,12 +119,16 @@ def _near_box(block: np.ndarray, box: np.ndarray) -> int:
 
 
 @helper
-def _screen(panels: Panels, panel: int, block: np.ndarray, copies: np.ndarray, lanes: np.ndarray, count: int) -> None:
-    """For each query in ``lanes[0]``, put in ``lanes[1]`` a bit per candidate within reach."""
+def _screen(panels: Panels, panel: int, block: np.ndarray, copies: np.ndarray, near: int, excess: np.ndarray) -> int:
+    """A bit for each of the near queries that has a candidate within reach.
+
+    Its row of ``excess`` gets each candidate's |z_a - z_b|^2 - reach x w_b.
+    """
     weight, reach, rows = block[-2], block[-1], panels.coordinates.shape[1]
-    lanes[0, count] = 0
-    for k in range(0, count, 2):  # The sums of more than two would not fit in AVX2's registers.
-        a, b = unsigned(lanes[0, k]), unsigned(lanes[0, k + 1])
+    struck = np.int64(0)
+    while near:  # The sums of more than two would not fit in AVX2's registers.
+        rest = near & (near - 1)
+        a, b, near = unsigned(first_bit(near)), unsigned(first_bit(rest if rest else near)), rest & (rest - 1)
         squares = load_panel(panels.square, panel * PANEL)
         sum_a, sum_b = squares + copies[a, rows], squares + copies[b, rows]
         for row in range(rows):
@@ -138,5 +136,9 @@ def _screen(panels: Panels, panel: int, block: np.ndarray, copies: np.ndarray, l
             sum_a = simd.add_distance_terms(sum_a, others, copies[a, row])
             sum_b = simd.add_distance_terms(sum_b, others, copies[b, row])
         weights = load_panel(panels.weight, panel * PANEL)
-        lanes[1, k] = at_most(sum_a, multiply_add(weights, reach[a], weight[a] * reach[a]))
-        lanes[1, k + 1] = at_most(sum_b, multiply_add(weights, reach[b], weight[b] * reach[b]))
+        over_a, over_b = multiply_add(weights, -reach[a], sum_a), multiply_add(weights, -reach[b], sum_b)
+        store(excess, a * PANEL, over_a)
+        store(excess, b * PANEL, over_b)
+        struck |= np.int64(any_below(over_a, weight[a] * reach[a])) << np.int64(a)
+        struck |= np.int64(any_below(over_b, weight[b] * reach[b])) << np.int64(b)
+    return struck

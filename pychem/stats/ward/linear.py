@@ -58,7 +58,7 @@ def ward(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     clusters, unit = Clusters.of(points[rows], size, LISTED)
     order = packing.box_order(clusters, np.arange(n))  # Neighbours in space become neighbours in memory.
     for array in (rows, clusters.centroid, clusters.rotated, clusters.size):
-        array[:] = array[order]
+        array[:] = array.take(order, axis=0)
     state = State.allocate(n)
     live = np.arange(n)
     panels = Panels.of(clusters, live)
@@ -67,11 +67,12 @@ def ward(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         search.find(clusters, panels, queries)
         _merge_from_lists(clusters, panels, state, queries, live)
         live = live[clusters.size[live] > 0]
-        if 1 < len(live) < 0.8 * len(panels.member):
+        if 1 < len(live) < 0.7 * len(panels.member):
             panels = Panels.of(clusters, live)
         exhausted = live[clusters.listed_cost[live, 0] > state.floor[live]]
         if len(exhausted) > 256:  # Those far from everything can wait until there is less to search.
-            exhausted = exhausted[state.floor[exhausted] <= np.quantile(state.floor[exhausted], 0.3)]
+            floors, rank = state.floor[exhausted], int(0.3 * len(exhausted))
+            exhausted = exhausted[floors <= np.partition(floors, rank)[rank]]
         queries = panels.member[np.sort(panels.position[exhausted])]
         _update_lists(clusters, state, queries)
     order = state.costs.argsort(kind="stable")
@@ -199,6 +200,6 @@ def _merge(clusters: Clusters, panels: Panels, state: State, a: int, b: int, sma
         for axis in range(len(own)):
             own[axis] += (other[axis] - own[axis]) * share
     size[a], size[b], state.owner[b] = union, 0.0, a
-    panels.weight[panels.position[b]] = np.nan
+    panels.weight[panels.position[b]] = -np.inf
     packing.place(clusters, panels, a)
     _relist(clusters, state, a, b)
