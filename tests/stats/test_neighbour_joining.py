@@ -94,3 +94,12 @@ def test_the_lower_triangle_counts_in_any_layout(layout, blur):
     ours, expected = (stats.nj(each, backend="python") for each in (matrix, condensed))
     np.testing.assert_array_equal(ours.edge, expected.edge)
     np.testing.assert_allclose(ours.edge_length, expected.edge_length, atol=1e-12)
+
+
+@pytest.mark.parametrize("diagonal", [0, 5, 1e30])
+def test_a_matrix_gives_the_tree_of_its_points_whatever_its_diagonal(diagonal):
+    points = np.random.default_rng(0).normal(size=(203, 3)).round(1)
+    found = stats.nj(squareform(pdist(points)) + diagonal * np.eye(203), backend="python")
+    expected = stats.nj_of_points(points, backend="python")
+    np.testing.assert_array_equal(found.edge, expected.edge)
+    np.testing.assert_allclose(found.edge_length, expected.edge_length, atol=1e-12)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pychem.core import simd
 from pychem.core.jit import helper, kernel, unsigned
-from pychem.core.simd import LANES, splat, store
+from pychem.core.simd import LANES, load, maximum, splat, store
 from pychem.stats import triangle as packed
-from pychem.stats.neighbour_joining.joins import Work, build
+from pychem.stats.neighbour_joining.joins import Work, build, scan
 
-#: The bits of the largest distance allowed. Those of an infinity or a NaN are greater.
-LARGEST = int(np.float64(9e99).view(np.int64))
+#: Larger distances are left to the usual check of values.
+LARGEST = 9e99
 
 
 class Samples(NamedTuple):
@@ -33,7 +34,7 @@ class Samples(NamedTuple):
 def build_many(work: Work, samples: Samples, edge: np.ndarray, length: np.ndarray) -> None:
     for tree in range(len(edge)):
         from_points(work, samples, tree)
-        build(work, edge[tree], length[tree])
+        build(work, np.nan, edge[tree], length[tree])
 
 
 @kernel
@@ -69,25 +70,46 @@ def from_condensed(work: Work, condensed: np.ndarray, order: np.ndarray) -> None
 
 
 @kernel
-def from_square(work: Work, square: np.ndarray, order: np.ndarray, keys: np.ndarray, checksums: np.ndarray) -> bool:
-    """Returns whether the matrix is finite and exactly symmetric. If it is not, the triangle is of no use.
+def from_square(work: Work, square: np.ndarray, order: np.ndarray, keys: np.ndarray, checksums: np.ndarray) -> float:
+    """Fill the triangle, the sums and the bounds in one pass, and return the largest distance in size.
 
-    Reading down the columns would take as long as half of the joins. Instead, each row and its column get a
-    checksum of their bits, weighted by the random 32-bit ``keys``, in the one pass that copies the rows.
+    That is NaN, and the triangle of no use, unless the matrix is finite and exactly symmetric. Reading down the columns
+    to see would take as long as half of the joins. Instead, each row and its column get a checksum of their bits,
+    weighted by the random 32-bit ``keys``.
     """
     _seat(work, order)
-    excess = 0
-    for tip in range(len(order)):
-        row_bits, own_key, checksum = square[tip].view(np.int64), unsigned(keys[tip]), unsigned(0)
-        for other in range(len(order)):
-            bits = row_bits[other]
-            excess |= LARGEST - (bits & 0x7FFF_FFFF_FFFF_FFFF)
-            folded = unsigned((bits ^ bits >> 32) & 0xFFFF_FFFF)
+    n, largest = len(order), 0.0
+    for i in range(len(work.u)):
+        work.u[i] = -np.inf
+    for i, tip in enumerate(order):
+        row = square[tip]
+        row_bits, own_key, checksum = row.view(np.int64), unsigned(keys[tip]), unsigned(0)
+        for other in range(n):
+            folded = unsigned((row_bits[other] ^ row_bits[other] >> 32) & 0xFFFF_FFFF)
             checksum += folded * unsigned(keys[other])
             checksums[other] += folded * own_key
         checksums[tip] -= checksum
-        _take_row(work, tip, square[tip], order)
-    return excess >= 0 and not checksums.any()
+        before, largest = _add_up(row[:tip], largest)
+        after, largest = _add_up(row[tip + 1 :], largest)
+        if not (abs(before + after + row[tip]) < LARGEST and largest < LARGEST):
+            return np.nan
+        _take_row(work, tip, row, order)
+        work.bound[i] = scan(work.triangle, work.start[i], i, work.u)
+        work.sums[i], work.u[i] = before + after, (before + after) / (n - 2)
+    return np.nan if checksums.any() else largest
+
+
+@helper
+def _add_up(values: np.ndarray, largest: float) -> tuple[float, float]:
+    """Their sum, and the largest in size so far."""
+    whole, sums, sizes = len(values) & -LANES, splat(0.0), splat(largest)
+    for k in range(0, whole, LANES):
+        d = load(values, k)
+        sums, sizes = sums + d, maximum(sizes, maximum(d, 0.0 - d))
+    total, largest = simd.total(sums), simd.greatest(sizes)
+    for value in values[whole:]:
+        total, largest = total + value, max(largest, abs(value))
+    return total, largest
 
 
 @helper

@@ -23,6 +23,9 @@ from pychem.stats import triangle as packed
 EXACT_SIZE = 1000
 CROWD = 16
 
+#: How many rows down a column to ask for in advance.
+AHEAD = np.uint64(32)
+
 EPSILON = float(np.finfo(float).eps)
 TINY = float(np.finfo(float).tiny)
 
@@ -53,8 +56,11 @@ class Work(NamedTuple):
 
 
 @kernel
-def build(work: Work, edge: np.ndarray, edge_length: np.ndarray) -> None:
-    """Join the filled triangle into a tree, written as ape writes it."""
+def build(work: Work, largest: float, edge: np.ndarray, edge_length: np.ndarray) -> None:
+    """Join the filled triangle into a tree, written as ape writes it.
+
+    ``largest`` is the largest distance in size if the sums and bounds came with the filling, and otherwise NaN.
+    """
     n = (len(edge) + 3) // 2
     for k in range(n):
         work.slot[work.node[k]] = k
@@ -62,7 +68,9 @@ def build(work: Work, edge: np.ndarray, edge_length: np.ndarray) -> None:
     refresh = n
     for m in range(n, 3, -1):
         if m == refresh:  # Running sums carry the rounding error of the larger sums they came from.
-            tolerance = 4 * (m + 16) * EPSILON * _refresh(work, m) + TINY
+            if m < n or np.isnan(largest):
+                largest = _refresh(work, m)
+            tolerance = 4 * (m + 16) * EPSILON * largest + TINY
             drift, refresh = 0.0, m // 4
         i, j = _best_pair(work, n, m, drift, tolerance)
         drift = _join(work, n, m, i, j, drift)
@@ -71,7 +79,7 @@ def build(work: Work, edge: np.ndarray, edge_length: np.ndarray) -> None:
 
 
 @helper
-def _scan(distances: np.ndarray, first: int, count: int, u: np.ndarray) -> float:
+def scan(distances: np.ndarray, first: int, count: int, u: np.ndarray) -> float:
     low = splat(np.inf)
     for j in range(0, count, LANES):
         low = minimum(low, load(distances, first + j) - load(u, j))
@@ -94,7 +102,7 @@ def _refresh(work: Work, m: int) -> float:
     for j in range(0, m, LANES):
         store(work.u, j, head(load(sums, j) / (m - 2), m - j, -np.inf))
     for i in range(m):
-        work.bound[i] = _scan(triangle, start[i], i, work.u)
+        work.bound[i] = scan(triangle, start[i], i, work.u)
     return simd.greatest(largest)
 
 
@@ -118,8 +126,8 @@ def _best_pair(work: Work, n: int, m: int, drift: float, tolerance: float) -> tu
     """The slots to join, the higher first."""
     triangle, start, u, bound = work.triangle, work.start, work.u, work.bound
     origin = np.int64(0)
-    likeliest = i = _first_within(bound, origin, m, u, _scan(bound, origin, m, u))[0]
-    bound[i] = _scan(triangle, start[i], i, u) + drift
+    likeliest = i = _first_within(bound, origin, m, u, scan(bound, origin, m, u))[0]
+    bound[i] = scan(triangle, start[i], i, u) + drift
     best, ties = bound[i] - u[i], 0
     limit = best + tolerance
     for k in range(0, m, LANES):
@@ -129,7 +137,7 @@ def _best_pair(work: Work, n: int, m: int, drift: float, tolerance: float) -> tu
             hits &= hits - 1
             if row == likeliest or bound[row] - u[row] > limit:
                 continue
-            bound[row] = _scan(triangle, start[row], row, u) + drift
+            bound[row] = scan(triangle, start[row], row, u) + drift
             value = bound[row] - u[row]
             if value < best - tolerance:
                 ties = 0
@@ -199,7 +207,10 @@ def _settle(work: Work, n: int, m: int, limit: float, drift: float, i: int, j: i
 
 @helper
 def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
-    """Put the new node in slot j and the last node in slot i. Returns the new drift."""
+    """Put the new node in slot i and the last node in slot j, unless i is the last. Returns the new drift.
+
+    A new node often joins again soon, and the later slot has the shorter column.
+    """
     triangle, start, sums, u, node = work.triangle, work.start, work.sums, work.u, work.node
     row_a, row_b, last = work.row_a, work.row_b, m - 1
     between = triangle[start[i] + j]
@@ -225,22 +236,23 @@ def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
     drift += simd.greatest(rise)
 
     work.slot[node[i]] = work.slot[node[j]] = -1
-    node[j], sums[j] = 2 * n - m, simd.total(new_sum)
-    u[j], work.slot[node[j]] = sums[j] * share, j
+    new_slot = j if i == last else i
+    node[new_slot], sums[new_slot] = 2 * n - m, simd.total(new_sum)
+    u[new_slot], work.slot[node[new_slot]] = sums[new_slot] * share, new_slot
     if i != last:
         packed.read_row(triangle, start, last, m, row_b)
-        node[i], sums[i], u[i] = node[last], sums[last], u[last]
-        work.slot[node[i]] = i
-        row_a[i] = row_a[last]
-        _place(work, i, last, row_b, drift)
-    _place(work, j, last, row_a, drift)
+        node[j], sums[j], u[j] = node[last], sums[last], u[last]
+        work.slot[node[j]] = j
+        row_a[j] = row_b[i] = row_a[last]
+        _place(work, j, last, row_b, drift)
+    _place(work, new_slot, last, row_a, drift)
     store(u, last, splat(-np.inf))
     return drift
 
 
 @helper
 def _exchange_columns(work: Work, m: int, i: int, j: int) -> None:
-    """Read the distances from i and j. In their columns, leave those from the last node and from the new one.
+    """Read the distances from i and j. In their columns, leave those from the nodes that will take their slots.
 
     Each step down a column misses the cache, so all four are done in one descent.
     """
@@ -248,25 +260,26 @@ def _exchange_columns(work: Work, m: int, i: int, j: int) -> None:
     packed.read_row(triangle, start, i, i + 1, row_a)
     packed.read_row(triangle, start, j, j + 1, row_b)
     between = row_b[i] = row_a[j]
+    from_last = triangle[start[m - 1] :]
     for k in range(unsigned(j + 1), unsigned(i)):
+        simd.prefetch(triangle, start[min(k + AHEAD, unsigned(m))] + j)
         at_j = unsigned(start[k] + j)
         row_b[k] = to_j = triangle[at_j]
-        triangle[at_j] = (row_a[k] + to_j - between) * 0.5
-    from_last = triangle[start[m - 1] :]
+        triangle[at_j] = (row_a[k] + to_j - between) * 0.5 if i == m - 1 else from_last[k]
     for k in range(unsigned(i + 1), unsigned(m)):
-        ahead = start[min(k + unsigned(32), unsigned(m))]
+        ahead = start[min(k + AHEAD, unsigned(m))]
         simd.prefetch(triangle, ahead + i)
         simd.prefetch(triangle, ahead + j)
         at_i, at_j = unsigned(start[k] + i), unsigned(start[k] + j)
         row_a[k], row_b[k] = to_i, to_j = triangle[at_i], triangle[at_j]
-        triangle[at_i], triangle[at_j] = from_last[k], (to_i + to_j - between) * 0.5
+        triangle[at_i], triangle[at_j] = (to_i + to_j - between) * 0.5, from_last[k]
 
 
 @helper
 def _place(work: Work, i: int, m: int, row: np.ndarray, drift: float) -> None:
     """Write the row of slot i, and lower the bounds of the later rows, which hold its column."""
     packed.write_row(work.triangle, work.start, i, row)
-    work.bound[i] = _scan(work.triangle, work.start[i], i, work.u) + drift
+    work.bound[i] = scan(work.triangle, work.start[i], i, work.u) + drift
     shift = drift - work.u[i]
     for k in range(i + 1, m, LANES):
         store(work.bound, k, minimum(load(work.bound, k), load(row, k) + shift))

@@ -35,17 +35,22 @@ def condensed(table: np.ndarray) -> np.ndarray:
     return square.T[~np.tri(len(square), dtype=bool)]
 
 
-def fill(work: Work, table: np.ndarray, n: int) -> None:
-    """Copy the table to the triangle, with the tips that lie farthest from a sample of the others last."""
+def fill(work: Work, table: np.ndarray, n: int) -> float:
+    """Copy the table to the triangle, with the tips that lie farthest from a sample of the others last.
+
+    Returns ``largest`` for `joins.build`.
+    """
     sample = np.arange(0, n, 1 + n // 64)[: n // 16]
     if table.ndim == 2:
         square = np.ascontiguousarray(table.T if table.flags.f_contiguous else table)
         with np.errstate(all="ignore"):  # Bad values are refused below.
             order = square[sample].sum(axis=0).argsort()
         keys = (np.sin(np.arange(1, n + 1)).view(np.uint64) >> 8 | 1).astype(np.uint32)  # Their low bits are noise.
-        if filling.from_square(work, square, order, keys, np.zeros(n, np.uint64)):
-            return
+        largest: float = filling.from_square(work, square, order, keys, np.zeros(n, np.uint64))
+        if not np.isnan(largest):
+            return largest
     vector, tips = condensed(table), np.arange(n)
     low, high = np.minimum.outer(sample, tips), np.maximum.outer(sample, tips)
     order = vector[low * (2 * n - low - 3) // 2 + high - 1].sum(axis=0, where=low < high).argsort()
     filling.from_condensed(work, vector, order)
+    return np.nan

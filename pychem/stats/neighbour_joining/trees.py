@@ -130,8 +130,7 @@ def nj(distances: ArrayLike, *, backend: Backend = "auto") -> Phylo:
         return Phylo(**r_bridge.call("nj", tables.condensed(table), n), engine=engine)
     edge, length = np.empty((2 * n - 3, 2), np.int64), np.empty(2 * n - 3)
     work = joins.Work.allocate(n)
-    tables.fill(work, table, n)
-    joins.build(work, edge, length)
+    joins.build(work, tables.fill(work, table, n), edge, length)
     return Phylo(edge, length, engine)
 
 
