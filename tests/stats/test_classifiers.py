@@ -91,3 +91,14 @@ def test_near_ties_and_distant_groups_get_rs_votes(r, k, columns, apart):
     ours, theirs = (stats.KNN(k, backend=each).fit(x[:500], np.arange(500) % 3) for each in ("python", "r"))
     np.testing.assert_array_equal(ours.predict(x), theirs.predict(x))
     np.testing.assert_array_equal(ours.winning_share(x), theirs.winning_share(x))
+
+
+@pytest.mark.parametrize("columns", [2, 9])
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+@pytest.mark.parametrize("apart", [0, 1e7])
+def test_knn_votes_alike_on_few_queries_and_on_many(columns, decimals, apart):
+    """Few are counted row by row, as R does it; many go through scikit-learn's search."""
+    x = np.random.default_rng(0).normal(size=(3000, columns)).round(decimals) + apart * (np.arange(3000) % 2)[:, None]
+    model = stats.KNN(backend="python").fit(x[:600], np.arange(600) % 3)
+    few = np.concatenate([model.winning_share(part) for part in np.split(x[600:], 12)])
+    np.testing.assert_array_equal(model.winning_share(x[600:]), few)

@@ -12,14 +12,19 @@ from pychem.stats.r_random import r_uniforms
 FUZZ = 1 + 1e-4
 #: With more columns than this, a k-d tree is slower than trying every row.
 TREE_COLUMNS = 6
+#: So few squared differences are added up before scikit-learn would have started.
+FEW_TERMS = 2_000_000
 
 
 def count_votes(rows: np.ndarray, codes: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
     """The votes by (query, class)."""
+    votes = np.zeros((len(queries), codes.max() + 1), np.int64)
+    if rows.size * len(queries) <= FEW_TERMS:
+        _count_as_r(rows, codes, queries, np.arange(len(queries)), k, *np.empty((2, len(rows) + 2 * k)), votes)
+        return votes
     centre = np.median(rows[:: 1 + len(rows) // 1000], axis=0)
     algorithm = "kd_tree" if rows.shape[1] <= TREE_COLUMNS else "brute"
     search = NearestNeighbors(n_neighbors=min(2 * k, len(rows)), algorithm=algorithm).fit(rows - centre)
-    votes = np.zeros((len(queries), codes.max() + 1), np.int64)
 
     def vote(part: slice) -> None:
         centred = queries[part] - centre
@@ -31,7 +36,7 @@ def count_votes(rows: np.ndarray, codes: np.ndarray, queries: np.ndarray, k: int
         # scikit-learn expands the square, so its rounding error grows with the query's own size.
         error = 1e-11 * ((centred**2).sum(axis=1, keepdims=True) + distance**2) + 1e-300
         doubtful = np.flatnonzero(voting[:, -1] | (np.abs(margin) <= error)[:, k:].any(axis=1))
-        _recount(rows, codes, queries[part], doubtful, k, *np.empty((2, len(rows) + 2 * k)), votes[part])
+        _count_as_r(rows, codes, queries[part], doubtful, k, *np.empty((2, len(rows) + 2 * k)), votes[part])
 
     with one_thread("blas"):
         in_threads(vote, chunks(len(queries), 1 + 20_000 // k))
@@ -39,11 +44,11 @@ def count_votes(rows: np.ndarray, codes: np.ndarray, queries: np.ndarray, k: int
 
 
 @kernel
-def _recount(
+def _count_as_r(
     rows: np.ndarray,
     codes: np.ndarray,
     queries: np.ndarray,
-    doubtful: np.ndarray,
+    chosen: np.ndarray,
     k: int,
     held: np.ndarray,
     held_class: np.ndarray,
@@ -54,7 +59,7 @@ def _recount(
     R reads the rows in order into 2k - 1 places, and adds a place whenever the row that would fall off the
     end is exactly tied with the k-th.
     """
-    for query in doubtful:
+    for query in chosen:
         places, point = 2 * k - 1, queries[query]
         for rank in range(places):
             held[rank] = 1e300
