@@ -11,7 +11,7 @@ import pandas as pd
 from astropy.io import fits
 from astropy.table import Table
 
-from benchmarks.measure import compare, row, run_command
+from benchmarks.measure import command_row, compare
 from pychem import catalog
 
 ELEMENTS = "C CI N O NA MG AL SI P S K CA TI TIII V CR MN CO NI CU GE RB CE ND YB".split()  # noqa: SIM905
@@ -58,7 +58,7 @@ def rows():
         write_all_star(path := Path(folder, "allStar.fits"), 300_000, rng)
         peer = {"astropy's `Table.read`": in_new_process(f"from astropy.table import Table; Table.read({str(path)!r})")}
         name = f"`pychem describe`, FITS of 300,000 stars and 230 columns ({path.stat().st_size / 1e9:.1f} GB)"
-        yield row(name, *run_command("describe", path), peer, "4 s; 1 GB")
+        yield command_row(name, "describe", path, peers=peer, target="4 s; 1 GB")
         for n in (200, 5000, 50_000):
             pd.DataFrame(survey(n, rng)).round(4).to_csv(text := Path(folder, f"{n}.csv"), index=False)
             peers = {"pandas' parsing alone": lambda text=text: pd.read_csv(text)}
@@ -70,5 +70,5 @@ def rows():
         Table.from_pandas(small).write(Path(folder, "small.fits"))
         for kind, imports in (("csv", "pandas"), ("fits", "pandas, astropy.io.fits")):
             peer = {f"`import {imports}` alone": min(in_new_process(f"import {imports}") for _ in range(3))}
-            best = min(run_command("describe", Path(folder, f"small.{kind}")) for _ in range(3))
-            yield row(f"`pychem describe`, {kind.upper()} of 200 stars", *best, peer)
+            name = f"`pychem describe`, {kind.upper()} of 200 stars"
+            yield command_row(name, "describe", Path(folder, f"small.{kind}"), runs=3, peers=peer)

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from sklearn.manifold import Isomap
 
-from benchmarks.measure import compare, row, shared, traced
+from benchmarks.measure import RED_CLUMP, compare, row, traced
 from pychem import catalog, stats
 
 
 @cache
 def abundances():
-    return catalog.read(shared("data/apogee/rc_dr14_27238.fits")).abundances()
+    return catalog.read(RED_CLUMP).abundances()
 
 
 def red_clump(n, rng):
@@ -54,6 +54,8 @@ def rows():
     }
     for name, x in awkward.items():
         yield ward(name, x, "1x")
+    for n in (100_000, 300_000):
+        yield row(f"Ward, {n:,} stars", *traced(partial(stats.hclust, red_clump(n, rng), backend="python")))
 
     x = red_clump(27_238, rng)
     yield isomap("stars", x[:10_000], "50x")

@@ -280,7 +280,7 @@ def commands(folder):
             for n in sizes:
                 flags = ["--backend", engine] * (engines is ENGINES) + ["-o", folder / name] * (name != "describe")
                 found = run_command(name, *arguments(n), *flags) if engine == "python" or n <= r_most else None
-                cells.append(f"{duration(found[0])}, {found[1] / 1e6:,.0f} MB" if found else "")
+                cells.append(f"{duration(found.seconds)}, {found.memory / 1e6:,.0f} MB" if found else "")
             yield f"| `pychem {name}`{' in R' * (engine == 'r')} | {listed(sizes)} | {' | '.join(cells)} |"
 
     def toml(text):

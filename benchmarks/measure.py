@@ -1,17 +1,22 @@
 """Timing, and the rows of the table."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 import tracemalloc
 from pathlib import Path
+from typing import NamedTuple
 
 HEADER = "| Job | pychem | Memory | Fastest peer | Ratio | Target |\n|---|---|---|---|---|---|"
 
 
 def shared(name):
     return Path(__file__).parents[1] / os.environ.get("PYCHEM_SHARED", "../shared") / name
+
+
+RED_CLUMP = shared("data/apogee/rc_dr14_27238.fits")
 
 
 def cpu_seconds(job, budget=3.0):
@@ -49,16 +54,34 @@ def compare(name, job, peers=None, *, per=1, target=""):
 LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run([sys.executable, "-m", "pychem", *sys.argv[1:]], check=True, capture_output=True)
+subprocess.run([sys.executable, "-m", "pychem", *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+
+
+class Spent(NamedTuple):
+    seconds: float
+    memory: float
+    #: What the command said that it would take, such as "about 40 seconds".
+    announced: list[str]
 
 
 def run_command(*arguments, **environment):
     """The wall time and the peak resident memory of `pychem ...` in a new process."""
     command = [sys.executable, "-c", LAUNCHER, *map(str, arguments)]
-    seconds, memory = map(float, subprocess.check_output(command, env=os.environ | environment).split())
-    return seconds, memory * (1 if sys.platform == "darwin" else 1024)
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    seconds, memory = map(float, done.stdout.split())
+    announced = re.findall(r"will take (about [\d,.]+ \w+)", done.stderr)
+    return Spent(seconds, memory * (1 if sys.platform == "darwin" else 1024), announced)
+
+
+def command_row(name, *arguments, runs=1, peers=None, target="", **environment):
+    """A row for the quickest of ``runs`` runs of a command. The first of several may compile."""
+    spent = min(run_command(*arguments, **environment) for _ in range(runs))
+    name += f" (announced: {', then '.join(spent.announced)})" if spent.announced else ""
+    return row(name, spent.seconds, spent.memory, peers, target)
 
 
 def row(name, seconds, memory, peers=None, target=""):

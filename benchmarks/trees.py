@@ -29,6 +29,14 @@ def boot_phylo(points):
     return lambda: rinterface.evalr("ape::boot.phylo(build(x), x, build, B = 1000, quiet = TRUE)")
 
 
+def by_phangorn(tree, others):
+    from rpy2 import rinterface
+
+    rinterface.globalenv["text"] = rinterface.StrSexpVector([each.to_newick() for each in (tree, *others)])
+    rinterface.evalr("own <- ape::read.tree(text = text[1]); others <- ape::read.tree(text = text[-1])")
+    return lambda: rinterface.evalr("phangorn::transferBootstrap(own, others)")
+
+
 def rows():
     rng = np.random.default_rng(0)
     for count, n in [(1000, 100), (10, 800), (1, 5000), (1, 10_000)]:
@@ -57,3 +65,9 @@ def rows():
         for n in (100, 800):
             job = partial(phylo.nj, points[:n])
             yield compare(f"One tree of {n} tips", partial(job, backend="python"), {"R": partial(job, backend="r")})
+    if r_bridge.available("phangorn"):
+        for n, count in ((100, 100), (1000, 10)):
+            found = phylo.supported_nj(points[:n], errors=0.08, redraws=count, rng=rng)
+            others = [found.redrawn(k) for k in range(count)]
+            ours, peer = partial(phylo.transfer_support, found.tree, others), by_phangorn(found.tree, others)
+            yield compare(f"Transfer support, {n:,} tips, a tree", ours, {"phangorn": peer}, per=count)
