@@ -10,7 +10,7 @@ import numpy as np
 
 from pychem.core import simd
 from pychem.core.jit import helper, kernel, unsigned
-from pychem.core.simd import at_most, first_bit, load, maximum, minimum, multiply_add, store
+from pychem.core.simd import at_most, load, maximum, minimum, multiply_add, store
 
 WIDTH = 16  # Lanes of float32, and the most stars in a leaf.
 GROUP = 128
@@ -191,14 +191,13 @@ def _list_sources(tree: Octree, group: int, sources: np.ndarray, stack: np.ndarr
             centre = load(nodes[axis], link[2])
             gap = centre - minimum(maximum(centre, box[0, axis]), box[1, axis])
             squares = multiply_add(gap, gap, squares)
-        children = (1 << link[3]) - 1
-        near = at_most(squares, load(nodes[4], link[2])) & children
-        for row in range(4):
-            added = simd.store_chosen(sources[row], count, load(nodes[row], link[2]), children & ~near)
-        count += added
-        while near:
-            stack[depth] = link[2] + first_bit(near)
-            near, depth = near & (near - 1), depth + 1
+        near = at_most(squares, load(nodes[4], link[2]))
+        # Each child is written to both lists, and kept in one: a branch here could not be predicted.
+        for child in range(link[2], link[2] + link[3]):
+            for row in range(4):
+                sources[row, unsigned(count)] = nodes[row, unsigned(child)]
+            stack[unsigned(depth)] = child
+            depth, count, near = depth + (near & 1), count + (~near & 1), near >> 1
     for row in range(4):
         store(sources[row], count, simd.splat(np.float32(0)))
     return count
