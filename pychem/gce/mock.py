@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from pychem import catalog
 from pychem.core.checks import Seed, count, number
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
 from pychem.gce.track import Track
+
+if TYPE_CHECKING:
+    from pychem.catalog import Catalog
 
 Sampling = Literal["time", "survivors", "sfr"]
 #: Stars are drawn from this share of the way through the first step with metals, since supernovae must come first.
@@ -29,7 +31,7 @@ def mock_stars(
     sampling: Sampling = "time",
     quench: float | Mapping[Any, float] | None = None,
     rng: Seed = None,
-) -> catalog.Catalog:
+) -> "Catalog":
     """Draw a catalogue of stars, born at any time, from one or more histories.
 
     Parameters
@@ -66,6 +68,8 @@ def mock_stars(
     >>> stars["[Mg/Fe]"].shape
     (50,)
     """
+    from pychem import catalog
+
     named = {"model": tracks} if isinstance(tracks, Track) else tracks
     if not isinstance(named, Mapping) or not named or not all(isinstance(each, Track) for each in named.values()):
         raise InputError("Mock stars are drawn from what gce.evolve returns: a track, or tracks by name.")

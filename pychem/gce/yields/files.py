@@ -5,8 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pychem.catalog import cells
-from pychem.catalog.formats import read_table
 from pychem.core.errors import InputError
 from pychem.gce.elements import ATOMIC_WEIGHT
 
@@ -24,6 +22,8 @@ TEXT = ("model", "element")
 
 def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
     """Those that the folder has."""
+    from pychem.catalog import read_table
+
     found = {path.stem.lower(): path for path in folder.iterdir() if path.suffix.lower() == ".csv"}
     if not found or found.keys() - LAYOUTS.keys():
         has = ", ".join(sorted(path.name for path in found.values())) or "none"
@@ -35,6 +35,8 @@ def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
 
 def checked(name: str, table: pd.DataFrame, path: str) -> pd.DataFrame:
     """One channel's table, with its columns spelled as pychem does. ``path`` names it in refusals."""
+    from pychem.catalog import cells
+
     if name not in LAYOUTS:
         raise InputError(f"The channel must be one of {', '.join(LAYOUTS)}, not {name!r}.")
     layout = LAYOUTS[name]
