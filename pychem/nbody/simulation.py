@@ -103,15 +103,15 @@ class Simulation(Tabular):
         Simulation('mine', 1 snapshots)
         """
         paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        found = [(each.time, each.notes) for path in paths for each in read_snapshots(path)]
-        times, notes = np.array([time for time, _ in found]), tuple(note for _, some in found for note in some)
+        found = [(path, k, each.time, each.notes) for path in paths for k, each in enumerate(read_snapshots(path))]
+        times, notes = np.array([time for _, _, time, _ in found]), tuple(note for *_, some in found for note in some)
         if not len(times):
             raise InputError(f"Simulation {name} has no files.")
         if relaxation_time is not None:
             relaxation_time = number("relaxation_time", relaxation_time, positive=True)
             if np.isnan(times).any():
                 raise InputError(f"Simulation {name} has text files, which give no times, so omit relaxation_time.")
-        read = partial(_picked, partial(_from_files, paths))
+        read = partial(_from_files, [(path, k) for path, k, _, _ in found])
         snapshots = partial(_positions, read, len(times))
         return cls(name, is_merger, times, snapshots, (), None, read, relaxation_time, is_collapse, notes)
 
@@ -187,8 +187,14 @@ def _positions(read: Callable[[Sequence[int]], Iterator[Particles]], count: int)
     return (each.positions for each in read(range(count)))
 
 
-def _from_files(paths: Sequence[str | os.PathLike[str]]) -> Iterator[Particles]:
-    for each in (each for path in paths for each in read_snapshots(path)):
+def _from_files(places: list[tuple[str | os.PathLike[str], int]], numbers: Sequence[int]) -> Iterator[Particles]:
+    """``places`` has each snapshot's file, and its number there. No other file is opened."""
+    for path, wanted in itertools.groupby((places[each] for each in numbers), key=lambda place: place[0]):
+        yield from _picked(partial(_from_file, path), [k for _, k in wanted])
+
+
+def _from_file(path: str | os.PathLike[str]) -> Iterator[Particles]:
+    for each in read_snapshots(path):
         yield Particles(each.masses, each.positions, each.velocities, np.zeros(len(each.masses), np.uint8))
 
 

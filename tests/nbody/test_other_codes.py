@@ -78,3 +78,11 @@ def test_the_shared_cases(shared):
     (amuse,) = nbody.read_snapshots(shared / "cases/amuse.txt")
     assert (killed.time, len(killed.masses), len(killed.notes)) == (1.5, 3, 1)
     assert amuse.positions.tolist() == [[1, 2, 3], [2, 3, 4]]
+
+
+def test_a_snapshot_is_read_from_its_own_file_alone(tmp_path):
+    for k in range(3):
+        np.savetxt(tmp_path / f"{k}.txt", np.eye(3) + k)
+    simulation = nbody.Simulation.from_files("mine", False, sorted(tmp_path.iterdir()))
+    (tmp_path / "0.txt").unlink()
+    assert [each.positions.min() for each in simulation.particles([2, 1, 1])] == [2, 1, 1]
