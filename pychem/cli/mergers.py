@@ -25,8 +25,9 @@ class Features(StrEnum):
     ellipticity = "ellipticity"
 
 
-#: About how long one verdict takes once the library is loaded.
-SECONDS_A_CLUSTER = 3
+_IN_PYTHON = "--backend python is faster."
+_FEWER = "Fewer files shorten it; they can be shared among computers."
+_SMALLER_PLAN = "A --plan with fewer runs, stars or snapshots shortens it."
 
 Preset = Annotated[Presets, Option(help="The paper's 13 runs: in minutes, relaxed with fewer stars, or in hours.")]
 Plan = Annotated[Path | None, Option(metavar="TOML", help="Your own runs or snapshots, instead of a preset.")]
@@ -49,13 +50,18 @@ def study(
 ) -> None:
     """Simulate clusters, and measure how well classifiers tell the two kinds apart."""
     from pychem.cli.console import working
+    from pychem.mergers import duration
     from pychem.report import mergers as report
     from pychem.report.folder import ResultFolder
     from pychem.studies import mergers
 
     folder = ResultFolder(output, "mergers study", report.FILES, inputs=[plan], format=format, tables=tables)
+    wanted = _suite(preset, plan)
+    engine = _engine(wanted, backend)
+    advice = _SMALLER_PLAN if plan or preset == Presets.short else "--preset short is quicker."
     with working():
-        simulations = _simulated(_suite(preset, plan), runs, seed, backend, scheduler)
+        analysis = duration.of_study(wanted, mergers.SPLITS, engine), _IN_PYTHON if engine == "r" else advice
+        simulations = _simulated(wanted, runs, seed, scheduler, analysis, advice)
         result = mergers.run(simulations, rng=seed, backend=backend.value)
         page = report.write(result, folder, seed, plan.name if plan else preset)
     print(*report.findings(result), f"Report: {page}", sep="\n")
@@ -94,8 +100,7 @@ def classify(
     """Give the probability that each real cluster is a merger remnant, from its proper motions and its shape."""
     from pychem import mergers, nbody
     from pychem.cli.console import working
-    from pychem.core import progress
-    from pychem.mergers import priors
+    from pychem.mergers import duration, priors
     from pychem.mergers.sample import prepare
     from pychem.report import mergers as report
     from pychem.report.folder import ResultFolder
@@ -115,8 +120,10 @@ def classify(
     with working():
         library = None
         if any(not prepare(each, features == "motions").problem for each in clusters):
-            library = mergers.library(_simulated(wanted, runs, runs_seed, backend, scheduler), age=age)
-            progress.expect(SECONDS_A_CLUSTER * len(clusters), "Give fewer clusters, or share them among computers.")
+            engine = _engine(wanted, backend)
+            analysis = duration.of_verdicts(clusters, len(wanted), engine), _IN_PYTHON if engine == "r" else _FEWER
+            advice = _SMALLER_PLAN if plan or preset else "A smaller --library-size shortens it."
+            library = mergers.library(_simulated(wanted, runs, runs_seed, scheduler, analysis, advice), age=age)
         verdicts = [
             mergers.classify(each, library, features=features.value, rng=seed, backend=backend.value)
             for each in clusters
@@ -141,18 +148,38 @@ def _suite(preset: Presets, plan: Path | None) -> list["Run | Simulation"]:
     return nbody.read_plan(plan) if plan else [*nbody.PRESETS[preset]]
 
 
-def _simulated(
-    wanted: list["Run | Simulation"], folder: Path | None, seed: int, backend: options.Engines, scheduler: str | None
-) -> list["Simulation"]:
-    from pychem import nbody
+def _engine(wanted: list["Run | Simulation"], backend: options.Engines) -> str:
+    """Runs of one kind, or R asked for and missing, are refused here, before the long work."""
     from pychem.mergers.validation import require_both_kinds, validation_engine
 
     require_both_kinds([each.is_merger for each in wanted])
-    validation_engine(backend.value, n_fits=1000)  # If R is asked for and missing, say so before the long work.
+    return validation_engine(backend.value, n_fits=1000).name
+
+
+def _simulated(
+    wanted: list["Run | Simulation"],
+    folder: Path | None,
+    seed: int,
+    scheduler: str | None,
+    analysis: tuple[float, str],
+    advice: str,
+) -> list["Simulation"]:
+    """First say how long the whole command will take. ``analysis`` is the seconds that follow, and their advice."""
+    from pychem import nbody
+    from pychem.core import progress
+    from pychem.nbody.suite import seconds_to_simulate
+
     folder = folder or nbody.default_folder()
     if any(isinstance(each, nbody.Run) for each in wanted):
         print(f"Simulations are kept in {folder}. If this is stopped, the same command resumes.", file=sys.stderr)
     for note in (note for each in wanted if isinstance(each, nbody.Simulation) for note in each.notes):
         print(note, file=sys.stderr)
     with options.executor_at(scheduler) as executor:
+        if (seconds := seconds_to_simulate(wanted, folder, seed)) < analysis[0]:
+            advice = analysis[1]
+        elif executor:
+            advice = "That is on this computer alone; the scheduler's workers shorten it."
+        else:
+            advice = f"Most of that is simulating, which is done once and which --scheduler can share out. {advice}"
+        progress.expect(seconds + analysis[0], advice)
         return nbody.simulate(wanted, folder, rng=seed, executor=executor)

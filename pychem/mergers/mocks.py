@@ -18,6 +18,7 @@ from pychem.nbody import Simulation
 
 FEATURES = ("deciles", "ellipticity")
 COMPLETENESS = 0.75
+VIEWS = 100
 FEWEST_STARS = 10
 
 
@@ -75,7 +76,7 @@ class Mocks(Tabular):
 
 
 def observe(
-    simulations: Sequence[Simulation], *, n_stars: int | None = None, views: int = 100, rng: Seed = None
+    simulations: Sequence[Simulation], *, n_stars: int | None = None, views: int = VIEWS, rng: Seed = None
 ) -> Mocks:
     """Look at each snapshot from a random direction, and measure its `deciles` and its `ellipticity`.
 

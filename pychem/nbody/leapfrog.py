@@ -73,6 +73,13 @@ def advance(run: Run, state: State | np.random.SeedSequence) -> Leg:
     return Leg(State(last, state.masses, x, v, energies, mean_velocity, supplied), numbers, positions, velocities)
 
 
+def rehearse(run: Run, state: State, n_steps: int) -> None:
+    """Do as much work as so many steps take. Setting out costs as much as one."""
+    stars = _Stars(run, state)
+    for step in range(1, n_steps):
+        stars.step(run.dt, step * run.dt)
+
+
 class _Stars:
     """The stars that remain, and the pull on them."""
 

@@ -3,9 +3,9 @@
 import os
 import shutil
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -16,14 +16,12 @@ from pychem.core import progress
 from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
+from pychem.core.rehearsal import seconds_for
 from pychem.core.tasks import on_one_thread, thread_count
 from pychem.nbody import leapfrog
 from pychem.nbody.runs import Run
 from pychem.nbody.simulation import Simulation, load
 from pychem.nbody.store import Stored
-
-#: The cost of one step of one star on a busy core, for each power of ten in the number of stars.
-SECONDS_PER_STAR_STEP = 1.3e-7
 
 
 def default_folder() -> Path:
@@ -79,26 +77,59 @@ def simulate(
     [Simulation('alone', 3 snapshots)]
     """
     folder, runs = Path(folder or default_folder()), [runs] if isinstance(runs, Run) else list(runs)
+    stores = _stores(runs, folder, rng)
+    with _unfinished(stores, folder) as left, ExitStack() as stack:
+        if left:
+            at_once = len(left) if executor else thread_count()
+            _complete(left, executor or stack.enter_context(ThreadPoolExecutor(at_once)), at_once)
+    return [load(run, stores[run.name]) if isinstance(run, Run) else run for run in runs]
+
+
+def seconds_to_simulate(runs: Sequence[Run | Simulation], folder: Path, seed: int) -> float:
+    """About how long `simulate` would take on this computer, from a few steps of one run of each size."""
+    with _unfinished(_stores(runs, folder, seed), folder) as left:
+        by_size: dict[int, list[Stored]] = {}
+        for stored in left:
+            by_size.setdefault(stored.run.n_stars.bit_length(), []).append(stored)
+        seconds = 0.0
+        for alike in by_size.values():
+            run, work = alike[0].run, sum(left[each] for each in alike)
+            steps = partial(leapfrog.rehearse, run, leapfrog.initial_state(run, alike[0].seed))
+            seconds += seconds_for(work / run.n_stars, steps, len(left))
+        return seconds
+
+
+def _stores(runs: Sequence[Run | Simulation], folder: Path, rng: Seed) -> dict[str, list[Stored]]:
+    """Each run's replicas, by its name."""
     if not all(isinstance(each, Run | Simulation) for each in runs):
         raise InputError("simulate takes runs. Make one of a cluster with nbody.Run(name, [cluster]).")
     if len({run.name for run in runs}) < len(runs):
         raise InputError("Each run needs a name of its own.")
     is_given = isinstance(rng, int | float | np.number)
     seed = count("rng", rng, 0, 2**128) if is_given else int(np.random.default_rng(rng).integers(2**32))
-    stores = {
+    return {
         run.name: [Stored(folder, run, seed, replica) for replica in range(run.replicas)]
         for run in runs
         if isinstance(run, Run)
     }
-    if not all(each.path.exists() for replicas in stores.values() for each in replicas):
-        folder.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as stack:
-            stack.enter_context(_locked(folder))
-            unfinished = [each for replicas in stores.values() for each in replicas if not each.path.exists()]
-            _check_room(unfinished, folder)
-            at_once = max(len(unfinished), 1) if executor else thread_count()
-            _complete(unfinished, executor or stack.enter_context(ThreadPoolExecutor(at_once)), at_once)
-    return [load(run, stores[run.name]) if isinstance(run, Run) else run for run in runs]
+
+
+@contextmanager
+def _unfinished(stores: dict[str, list[Stored]], folder: Path) -> Iterator[dict[Stored, int]]:
+    """The star-steps that are left of each unfinished replica. While there are any, the folder is locked."""
+    missing = [each for replicas in stores.values() for each in replicas if not each.path.exists()]
+    if not missing:
+        yield {}
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder):
+        missing = [each for each in missing if not each.path.exists()]
+        _check_room(missing, folder)
+        yield {each: _work_left(each.run, state.step if (state := each.state()) else 0) for each in missing}
+
+
+def _work_left(run: Run, step: int) -> int:
+    return run.n_stars * (int(run.snapshot_steps[-1]) - step)
 
 
 def _locked(folder: Path) -> AcquireReturnProxy:
@@ -121,17 +152,11 @@ def _check_room(unfinished: list[Stored], folder: Path) -> None:
     require_memory(500 * largest * thread_count(), f"Simulating {largest:,} stars", "Use fewer.")
 
 
-def _complete(unfinished: list[Stored], executor: Executor, at_once: int) -> None:
-    def work(stored: Stored, step: int) -> int:
-        return stored.run.n_stars * (int(stored.run.snapshot_steps[-1]) - step)
-
-    left = {each: work(each, state.step if (state := each.state()) else 0) for each in unfinished}
-    waiting = deque(sorted(unfinished, key=left.__getitem__, reverse=True))
-    seconds = sum(steps * SECONDS_PER_STAR_STEP * np.log10(each.run.n_stars) for each, steps in left.items())
-    progress.expect(seconds / at_once, "It is done once and kept; --scheduler spreads it over a cluster of computers.")
+def _complete(left: dict[Stored, int], executor: Executor, at_once: int) -> None:
+    waiting = deque(sorted(left, key=left.__getitem__, reverse=True))
     running: dict[Future, Stored] = {}
     # With fewer runs than cores, each run's forces take the spare ones.
-    advance = leapfrog.advance if len(unfinished) < at_once else partial(on_one_thread, leapfrog.advance)
+    advance = leapfrog.advance if len(left) < at_once else partial(on_one_thread, leapfrog.advance)
     # Ctrl-C reaches only the main thread, and would be lost there if it fell in one of h5py's finalisers.
     with progress.step("Simulating", sum(left.values()), "star-steps"), ThreadPoolExecutor(1) as disk:
         try:
@@ -143,8 +168,8 @@ def _complete(unfinished: list[Stored], executor: Executor, at_once: int) -> Non
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     stored, leg = running.pop(future), future.result()
                     disk.submit(stored.save, leg).result()
-                    progress.advance("star-steps", left[stored] - work(stored, leg.state.step))
-                    left[stored] = work(stored, leg.state.step)
+                    progress.advance("star-steps", left[stored] - _work_left(stored.run, leg.state.step))
+                    left[stored] = _work_left(stored.run, leg.state.step)
                     if left[stored]:
                         running[executor.submit(advance, stored.run, leg.state)] = stored
         finally:

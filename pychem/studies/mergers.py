@@ -15,6 +15,7 @@ from pychem.core.checks import Seed, count
 from pychem.core.results import Tabular
 from pychem.mergers.validation import PCA_TOLERANCE, require_both_kinds, validation_engine
 
+SPLITS = 100
 #: The paper's mean errors on random halves, with and without the first component.
 PAPER = {False: {"c50": 0.12, "knn": 0.13, "svm": 0.09}, True: {"c50": 0.16, "knn": 0.16, "svm": 0.14}}
 
@@ -51,7 +52,7 @@ class Mergers(Tabular):
 
 
 def run(
-    simulations: Sequence[nbody.Simulation], *, splits: int = 100, rng: Seed = None, backend: stats.Backend = "auto"
+    simulations: Sequence[nbody.Simulation], *, splits: int = SPLITS, rng: Seed = None, backend: stats.Backend = "auto"
 ) -> Mergers:
     """Observe the simulations, and validate the classifiers on random halves and on unseen runs.
 

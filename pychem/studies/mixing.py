@@ -1,6 +1,5 @@
 """Mock mergers of each model of a grid with each fiducial, a chunk of the grid at a time."""
 
-import functools
 import hashlib
 import itertools
 import os
@@ -18,6 +17,7 @@ import pychem
 from pychem import gce, phylo, stats
 from pychem.core import progress
 from pychem.core.errors import InputError
+from pychem.core.rehearsal import seconds_for
 from pychem.core.tasks import chunks, results_of
 from pychem.gce.evolution import Settings
 from pychem.gce.mock import Errors
@@ -27,6 +27,8 @@ SHOWN = ("N", "O", "Na", "Mn")
 #: The figures' trees of every step take at most this many of each fiducial.
 MOST_STEPS = 1000
 CHUNK = 64
+#: About how long the forests and the report take, in seconds: in any case, and for each model and fiducial.
+OTHER_SECONDS, OTHER_SECONDS_A_PAIR = 4, 1e-4
 # Each purpose has its own streams under one seed.
 FIDUCIALS, CHUNKS, FORESTS = range(3)
 
@@ -171,18 +173,39 @@ def scan(
             part.start,
             {name: grid[name] for name in names[part]},
             [row for row in shown if part.start <= row < part.stop],
+            _saved(folder, part.start) if folder else None,
         )
         for part in parts
     )
-    saved = functools.partial(_saved, folder) if folder else lambda first: None
+    if progress.is_shown():
+        _announce(grid, mixing, folder, executor)
     with progress.step("Evolving galaxies and building their trees", len(grid), "galaxies"):
-        done = results_of(mixing.mix, ((*task, saved(task[0])) for task in tasks), executor)
+        done = results_of(mixing.mix, tasks, executor)
         for part, (scores[..., part], found, evolved) in zip(parts, done, strict=True):
             examples |= found
             if folder:
                 _save(folder, part.start, scores[..., part], evolved)
             progress.advance("galaxies", part.stop - part.start)
     return scores, examples
+
+
+def _announce(grid: gce.Grid, mixing: Mixing, folder: Path | None, executor: Executor | None) -> None:
+    names, rng = list(grid), np.random.default_rng(0)
+    n_saved = min(CHUNK * len(list(folder.glob("*.npz"))), len(grid)) if folder else 0
+    tasks = 1 if mixing.engine == "r" else -(-len(grid) // CHUNK)
+
+    def some(count: int) -> dict[str, gce.Model]:
+        return {names[row]: grid[names[row]] for row in rng.choice(len(names), count, replace=False)}
+
+    seconds = seconds_for(len(grid) - n_saved, lambda n: mixing.mix((0, some(n), [], None)), tasks)
+    seconds += seconds_for(n_saved, lambda n: gce.evolve(some(n), rng=0, **mixing.evolution), tasks)
+    if executor:
+        advice = "That is on this computer alone; the scheduler's workers shorten it."
+    elif mixing.engine == "r":
+        advice = "--backend python is faster."
+    else:
+        advice = "A smaller `grid` or fewer `errors` in the settings file shorten it, as does --scheduler."
+    progress.expect(seconds + OTHER_SECONDS + OTHER_SECONDS_A_PAIR * len(grid) * len(mixing.fiducials), advice)
 
 
 def _saved(folder: Path, first: int) -> Saved | None:

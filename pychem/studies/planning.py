@@ -9,27 +9,28 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from pychem import gce, phylo, stats
+from pychem import gce, stats
 from pychem.core import progress
 from pychem.core.checks import Seed, number
 from pychem.core.errors import InputError
-from pychem.core.memory import require_memory
 from pychem.core.results import Tabular
 from pychem.core.settings import known_keys, read_toml
-from pychem.core.tasks import in_threads
 from pychem.gce.evolution import RunOptions, Settings
-from pychem.gce.mock import Errors, Sampling, apportion, draw_births
+from pychem.gce.mock import Errors, Sampling
 from pychem.gce.settings import RUN_KEYS, model_from, run_options
+from pychem.studies.surveys import Design, Surveys
 
 SIZES = (20, 50, 100, 200, 400)
 ERRORS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
 #: The chance of separation that a survey should be sure of.
 GOAL = 0.8
-MAX_STARS = 5000
+MAX_STARS, MAX_TRIALS = 5000, 1_000_000
 #: The default pair. They were fitted to one survey, so no zero point sets them apart.
 HOST, DWARF = "high-alpha-disc", "gse"
 #: A set of elements whose mean score is this near the best does as well.
 AS_WELL = 0.005
+#: About how long the report takes, in seconds.
+OTHER_SECONDS = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,13 +162,12 @@ def run(
         raise InputError("A plan compares exactly two histories, and shares and quench must go by their names.")
     if not sizes or not errors or min(*sizes, rank_stars) < 6 or max(*sizes, rank_stars) > MAX_STARS:
         raise InputError(f"A plan needs an error, and numbers of stars from 6 to {MAX_STARS:,}.")
-    if trials < 10 or not 0.5 < number("threshold", threshold) < 1:
-        raise InputError("A plan needs at least 10 trials, and a threshold between 0.5 and 1.")
+    if not 10 <= trials <= MAX_TRIALS or not 0.5 < number("threshold", threshold) < 1:
+        raise InputError(f"A plan needs from 10 to {MAX_TRIALS:,} trials, and a threshold between 0.5 and 1.")
     generator = np.random.default_rng(rng)
     tracks = gce.evolve(models, rng=generator, **evolution)
     drawing: Sampling = sampling or ("survivors" if all(model.start_age for model in models.values()) else "time")
     n_elements = len(tracks.elements)
-    require_memory(80 * trials * max(*sizes, rank_stars) * (n_elements + 2), f"{trials:,} trials", "Use fewer.")
     sigma = Errors.of(rank_errors, tracks.elements).own
     weights = np.array(
         [number("A share", (shares or {}).get(name, 0 if shares else 1), positive=True) for name in models]
@@ -175,25 +175,25 @@ def run(
     n_trees = trials * (len(sizes) * len(errors) + n_elements * (n_elements + 3) // 2)
     engine = stats.nj_engine(backend, max(sizes), n_trees)
 
-    def survey(n: int) -> _Surveys:
-        counts = apportion(n - 2, weights) + 1
-        drawn = [
-            draw_births(track, (trials, each), drawing, (quench or {}).get(str(name)), generator)[1]
-            for (name, track), each in zip(tracks.items(), counts, strict=True)
-        ]
-        true, unit = np.hstack(drawn), Errors.of(1.0, tracks.elements)
-        order = generator.permutation(n)  # So that no tie can be settled by origin.
-        return _Surveys(true[:, order], unit.draw((trials, n), generator), (order < counts[0]), threshold, engine.name)
+    surveys = Surveys(tracks, weights, drawing, quench or {}, trials, engine.name)
+    by_error: list[Design] = [(error, slice(None)) for error in errors]
+    if progress.is_shown():
+        _announce(surveys, sizes, by_error, rank_stars, sigma)
 
     with progress.step("Simulating surveys", n_trees, "trees"):
-        rows = []
-        for n, surveys in zip(sizes, map(survey, sizes), strict=True):
-            rows += [
-                {"stars": n, "error": error} | found
-                for error, found in zip(errors, in_threads(surveys.judge, errors), strict=True)
-            ]
-        order, n_useful = _rank(survey(rank_stars), sigma)
-        ranking = _try_afresh(survey(rank_stars), sigma, order, tracks.elements)
+        rows = [
+            {"stars": n, "error": error} | _summary(scores, threshold)
+            for n in sizes
+            for error, scores in zip(errors, surveys.scores(n, by_error, generator), strict=True)
+        ]
+        order, n_useful = _rank(surveys, rank_stars, sigma, generator)
+        # The best of many tries owes part of its score to luck, which new surveys do not repeat.
+        afresh = surveys.scores(
+            rank_stars, [(sigma[order[:n]], order[:n]) for n in range(1, n_elements + 1)], generator
+        )
+    ranking = pd.DataFrame([_summary(scores, threshold) for scores in afresh])
+    ranking.insert(0, "element", [tracks.elements[k] for k in order])
+    ranking.insert(1, "adds", np.diff(ranking["score"], prepend=0.5))
     changes = Settings.of(models, **evolution).changes
     as_run, chances = {name: model.replace(**changes) for name, model in models.items()}, pd.DataFrame(rows)
     return Plan(as_run, drawing, threshold, trials, chances, ranking, n_useful, (rank_stars, sigma), engine)
@@ -221,24 +221,22 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class _Surveys:
-    """The same stars and noise serve every design of one size, so that differences between designs are not luck."""
+def _announce(surveys: Surveys, sizes: list[int], by_error: list[Design], rank_stars: int, sigma: np.ndarray) -> None:
+    n = len(sigma)
+    typical = slice(1 + n // 3)  # Most of the sets that the ranking tries are small.
+    designs = sum(surveys.seconds(size, by_error[len(by_error) // 2], len(by_error), len(by_error)) for size in sizes)
+    ranking = surveys.seconds(rank_stars, (sigma[typical], typical), n * (n + 3) // 2, n)
+    larger = "stars" if designs > ranking else "elements"
+    advice = f"Fewer `trials` or `{larger}` in a settings file shorten it."
+    progress.expect(
+        OTHER_SECONDS + designs + ranking, "--backend python is far faster." if surveys.engine == "r" else advice
+    )
 
-    true: np.ndarray
-    noise: np.ndarray
-    is_first: np.ndarray
-    threshold: float
-    engine: stats.Backend
 
-    def judge(self, sigma: float | np.ndarray, columns: list[int] | slice = slice(None)) -> dict[str, float]:
-        points = self.true[..., columns] + self.noise[..., columns] * sigma
-        sides = phylo.nj_many(points, backend=self.engine).parted(int(self.is_first.sum()))
-        apart = sides[:, self.is_first].mean(axis=1) - sides[:, ~self.is_first].mean(axis=1)
-        score = (0.5 + np.abs(apart) / 2).round(12)
-        chance = float((score > self.threshold).mean())
-        low, high = wilson_interval(chance, len(score))
-        return {"score": score.mean(), "chance": chance, "low": low, "high": high}
+def _summary(scores: np.ndarray, threshold: float) -> dict[str, float]:
+    chance = float((scores > threshold).mean())
+    low, high = wilson_interval(chance, len(scores))
+    return {"score": scores.mean(), "chance": chance, "low": low, "high": high}
 
 
 def wilson_interval(chance: float, trials: int) -> tuple[float, float]:
@@ -249,20 +247,13 @@ def wilson_interval(chance: float, trials: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _rank(surveys: _Surveys, sigma: np.ndarray) -> tuple[list[int], int]:
+def _rank(surveys: Surveys, n_stars: int, sigma: np.ndarray, rng: np.random.Generator) -> tuple[list[int], int]:
     """The elements in the order in which each adds most, and how many of them do as well as any number."""
     chosen: list[int] = []
-    scores = []
+    scores, start = [], rng.bit_generator.state
     while left := [k for k in range(len(sigma)) if k not in chosen]:
-        tried = in_threads(lambda k: surveys.judge(sigma[[*chosen, k]], [*chosen, k])["score"], left)
-        chosen.append(left[int(np.argmax(tried))])
-        scores.append(max(tried))
+        rng.bit_generator.state = start  # Every round sees the same stars, without holding them.
+        tried = surveys.scores(n_stars, [(sigma[[*chosen, k]], [*chosen, k]) for k in left], rng).mean(axis=1)
+        chosen.append(left[tried.argmax()])
+        scores.append(tried.max())
     return chosen, int(np.argmax(np.array(scores) >= max(scores) - AS_WELL)) + 1
-
-
-def _try_afresh(surveys: _Surveys, sigma: np.ndarray, order: list[int], names: tuple[str, ...]) -> pd.DataFrame:
-    """The best of many tries owes part of its score to luck, which new surveys do not repeat."""
-    table = pd.DataFrame(in_threads(lambda n: surveys.judge(sigma[order[:n]], order[:n]), range(1, len(order) + 1)))
-    table.insert(0, "element", [names[k] for k in order])
-    table.insert(1, "adds", np.diff(table["score"], prepend=0.5))
-    return table

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 from scipy.stats import binomtest
 
 from pychem import gce
-from pychem.studies import histories, mixing, planning
+from pychem.studies import histories, mixing, planning, surveys
 
 OWN = """
 elements = ["Mg", "Eu", "Ba"]
@@ -73,6 +74,23 @@ def test_the_planner_finds_the_one_element_that_differs_and_nothing_between_twin
     twins = planning.run(dict.fromkeys("ab", gce.MW_FID), elements=["Fe"], **options)
     assert twins.fewest_stars().isna().all()
     assert not twins.chances["chance"].any()
+
+
+def test_more_trials_take_no_more_memory_and_each_round_of_ranking_sees_the_same_stars(monkeypatch):
+    monkeypatch.setattr(surveys, "BLOCK", 5000)
+    score, seen, peaks = surveys.Block.scores, [], []
+    monkeypatch.setattr(
+        surveys.Block, "scores", lambda self, *rest: (seen.append(self.true.sum()), score(self, *rest))[1]
+    )
+    for trials in (10, 50, 500):  # The first fills the caches.
+        seen.clear()
+        tracemalloc.start()
+        planning.run(stars=[100], errors=[0.1], elements="Mg Fe", trials=trials, rng=1, backend="python")
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 2 * peaks[1]
+    # Ten blocks each for the one design, for the ranking's three tries and for the two fresh ones.
+    assert sorted(np.unique(seen, return_counts=True)[1]) == [1] * 10 + [2] * 10 + [3] * 10
 
 
 def test_the_plan_command(command, tmp_path):
