@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 import typer
@@ -38,8 +39,10 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         # Importing makes millions of objects and no garbage: searching them is a fifth of a small job's time.
         gc.set_threshold(200_000)
-        forks.allow()
         atexit.register(gc.freeze)
+        # OpenBLAS's idle threads would spin for a tenth of a second after each call, on cores that others need.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+        forks.allow()
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(arguments, prog_name="pychem")

@@ -65,7 +65,6 @@ def executor_at(address: str | None) -> Iterator["Executor | None"]:
         yield client.get_executor(pure=False)
 
 
-File = Annotated[str, typer.Argument(metavar="FILE", help="A catalogue: a path or a URL.")]
 Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Catalogues, as paths or URLs. Several are stacked.")]
 Elements = Annotated[
     str | None, typer.Option(metavar="LIST", help='The elements or ratios to use, such as "Fe,Mg,Ti II,[Y/Mg]".')
