@@ -33,7 +33,7 @@ def _as_text(found: dict[str, Any]) -> str:
     lines += [f"Cut for {cut['reason']}: {cut['removed']:,}." for cut in found["cuts"]]
     lines += ["", f"{'':14}{'Stars':>8}{'Mean':>9}{'Error':>8}  From"]
     for label, each in found["abundances"].items():
-        reasons = ("sentinels", "limits", "flagged", "placeholders")
+        reasons = ("sentinels", "limits", "flagged", "placeholders", "impossible")
         aside = "".join(f"; {each[reason]:,} {reason}" for reason in reasons if reason in each)
         columns = ", ".join(dict.fromkeys(filter(None, [each["column"], each["error_column"]])))
         mean, error = figure(each["mean"], "+.3f"), figure(each["median_error"], ".3f")
