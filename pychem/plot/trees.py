@@ -78,4 +78,5 @@ def scale_bar(ax: Axes, span: float, unit: str = "dex") -> None:
     from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
     length = float(np.diff(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, span or 1))[0])
-    ax.add_artist(AnchoredSizeBar(ax.transData, length, f"{length:g} {unit}", "lower left", frameon=False, sep=3))
+    bar = AnchoredSizeBar(ax.transData, length, f"{length:g} {unit}", "lower left", pad=0.5, frameon=False, sep=3)
+    ax.add_artist(bar)

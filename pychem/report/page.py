@@ -1,10 +1,11 @@
 """The report as one HTML file, figures included."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 import pychem
@@ -53,5 +54,19 @@ class Page:
 
         templates = jinja2.Environment(loader=jinja2.PackageLoader("pychem.report", ""), autoescape=True)
         templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
+        templates.filters["rows"] = _rows
         templates.tests["figure"] = lambda part: isinstance(part, Figure)
         return templates.get_template("page.html").render(page=self, pngs=pngs, version=pychem.__version__)
+
+
+def _rows(table: pd.DataFrame) -> Iterator[tuple[str, ...]]:
+    return zip(*(_cells(column) for _, column in table.items()), strict=True)
+
+
+def _cells(column: pd.Series) -> list[str]:
+    """Rounded numbers keep their trailing zeros, so that they line up. Missing values are blank."""
+    form = ""
+    if column.dtype.kind == "f":
+        values = column.dropna().to_numpy()
+        form = next((f"z.{places}f" for places in range(5) if np.array_equal(values, values.round(places))), "")
+    return ["" if missing else format(cell, form) for cell, missing in zip(column, column.isna(), strict=True)]

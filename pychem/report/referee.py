@@ -1,11 +1,11 @@
 """The sentences, tables and summary of a referee's checks, which the reports of trees and of groups share."""
 
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import pandas as pd
 
 from pychem.report.page import Section
+from pychem.report.phrases import listed
 from pychem.studies.referee import Recovery, Review, Systematic
 from pychem.studies.referee.origins import PURITY, RAND
 from pychem.studies.referee.systematics import FOLLOWS
@@ -44,8 +44,8 @@ def findings(review: Review, noun: Noun) -> list[str]:
     ]
     if clear := [each for each in review.systematics if not each.follows]:
         sentences.append(
-            f"The {PLURAL[noun]} are not explained by {_listed([each.name for each in clear], 'or')}: the share of the "
-            f"variance that lies between them is {_listed([f'{each.variance:.0%}' for each in clear], 'and')}."
+            f"The {PLURAL[noun]} are not explained by {listed([each.name for each in clear], joint='or')}: the share "
+            f"of the variance that lies between them is {listed([each.variance for each in clear], '.0%')}."
         )
     if review.trends:
         sentences.append(_what_changed(review, noun))
@@ -114,7 +114,7 @@ def _what_changed(review: Review, noun: Noun) -> str:
     assert review.trends
     removed = review.trends.table["trend"].fillna(0)
     text = (
-        f"Trends with {_listed(review.trends.by, 'and')} were removed; the largest, in {removed.idxmax()}, had a "
+        f"Trends with {listed(review.trends.by)} were removed; the largest, in {removed.idxmax()}, had a "
         f"standard deviation of {removed.max():.3f} dex."
     )
     if not review.before:
@@ -180,13 +180,9 @@ def _hold(systematic: Systematic, noun: Noun) -> str:
     name, numbers = systematic.name, list(systematic.explained)
     if systematic.explains_all:
         return f"the {PLURAL[noun]} follow {name}, with {systematic.variance:.0%} of its variance between them"
-    named = f"{noun if len(numbers) == 1 else PLURAL[noun]} {_listed(list(map(str, numbers)), 'and')}"
-    shares = _listed([f"{share:.0%}" for share in systematic.membership.loc[numbers]], "and")
+    named = f"{noun if len(numbers) == 1 else PLURAL[noun]} {listed(numbers)}"
+    shares = listed(systematic.membership.loc[numbers], ".0%")
     return f"{name} alone predicts {shares} of the membership of {named}"
-
-
-def _listed(words: Sequence[str], joint: str) -> str:
-    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else words[0]
 
 
 def _option(name: str) -> str:

@@ -1,6 +1,6 @@
 """The verdict on how many histories there are, as the reports of trees, groups and fits give it.
 
-Each function takes None for a run that made no test.
+None stands for a run that made no test.
 """
 
 from functools import partial
@@ -11,6 +11,7 @@ import pandas as pd
 
 from pychem.inference import HistoryVerdict
 from pychem.report.page import Figure, Section
+from pychem.report.phrases import listed
 from pychem.studies import referee
 
 if TYPE_CHECKING:
@@ -30,20 +31,23 @@ _METHOD = (
 )
 
 
-def findings(found: HistoryVerdict | None) -> list[str]:
-    """The first lines of a report: the answer, and then the evidence."""
+def findings(found: HistoryVerdict | None, *, caution: bool = True) -> list[str]:
+    """The first lines of a report: the answer, and then the evidence.
+
+    Studies that review their histories themselves, and give their own warnings, need no ``caution``.
+    """
     if found is None:
         return []
     if found.verdict == "untested":
         return [f"Histories: untested. {found.reason} No division of these stars should be read as separate origins."]
-    answer = " ".join([f"Histories: {found.verdict}.", _answer(found), *_cautions(found)])
+    answer = " ".join([f"Histories: {found.verdict}.", _answer(found), *(_cautions(found) if caution else ())])
     return [answer, f"{found.reason} {_basis(found)}"]
 
 
 def section(found: HistoryVerdict | None) -> Section | None:
     if found is None:
         return None
-    parts: list[str | pd.DataFrame | Figure] = [*findings(found)]
+    parts: list[str | pd.DataFrame | Figure] = [*findings(found, caution=False)]
     if found.verdict == "several":
         parts.append(_histories_table(found))
     if found.best:
@@ -66,11 +70,6 @@ def summary(found: HistoryVerdict | None) -> dict[str, Any] | None:
         "log_likelihood_gains": found.gains.tolist(),
         "valley": valley and {"peak": valley.peak, "between": valley.between, "significance": valley.significance},
     }
-
-
-def columns(found: HistoryVerdict | None) -> dict[str, np.ndarray]:
-    """For a table of the stars: each one's history and probabilities, if there are several."""
-    return found.columns if found and found.verdict == "several" else {}
 
 
 def planes(found: HistoryVerdict) -> "matplotlib.figure.Figure":
@@ -119,9 +118,8 @@ def _answer(found: HistoryVerdict) -> str:
             "One chemical history is not enough, but the stars do not part cleanly. A disc, overlapping systems or "
             "systematic errors would all do that, so branches and groups are no evidence of separate origins."
         )
-    *first, last = (f"{share:.0%}" for share in found.shares)
     return (
-        f"{_NUMBERS[len(found.shares)]} separate chemical histories hold {', '.join(first)} and {last} of the stars, "
+        f"{_NUMBERS[len(found.shares)]} separate chemical histories hold {listed(found.shares, '.0%')} of the stars, "
         f"and {(found.probabilities.max(axis=1) > SURE).mean():.0%} of the stars belong to one of them with a "
         f"probability above {SURE}."
     )

@@ -150,4 +150,4 @@ def test_the_verdict_comes_first(command, tmp_path, models, verdict):
     assert summary["histories"]["verdict"] == verdict
     assert set(summary["files"]) <= {*report.FILES, "report.html"}
     assert ("history" in pd.read_csv(tmp_path / "out/stars.csv")) == several
-    assert ("Caution: the histories follow S/N" in output) == several
+    assert output.count("histories follow S/N") == several

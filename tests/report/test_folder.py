@@ -129,3 +129,10 @@ def test_a_large_table_reads_back_as_a_small_one_does(monkeypatch):
 def test_a_star_named_like_a_comment_survives_ecsv():
     text = files.table_bytes(pd.DataFrame({"id": ["#7", "B"], "row": [1, 2]}), "ecsv").decode()
     assert Table.read(text, format="ascii.ecsv")["id"].tolist() == ["#7", "B"]
+
+
+def test_a_pages_numbers_line_up_and_missing_ones_are_blank():
+    table = pd.DataFrame({"rounded": [0.93, -0.0, np.nan], "tiny": [1e-9, 2e-9, 0.5], "whole": [1, 2, 3]})
+    html = Page("", [], [Section("", [table])]).html({})
+    for row in (["0.93", "1e-09", "1"], ["0.00", "2e-09", "2"], ["", "0.5", "3"]):
+        assert "".join(f"<td>{cell}</td>" for cell in row) in html

@@ -11,6 +11,7 @@ from pychem import gce
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.histories import figures as plot
 from pychem.report.page import Figure, Page, Section
+from pychem.report.phrases import made_with
 from pychem.studies.histories import ERRORS, PAPER, THRESHOLDS, Histories
 from pychem.studies.importance import TEST_SHARE
 
@@ -33,10 +34,7 @@ def findings(study: Histories) -> list[str]:
     trees, mixtures = study.separated(), study.separated("mixture_purity")
     sentences = []
     for name in study.fiducials:
-        ranking, paper = (
-            study.importance[name, THRESHOLDS[0]].ranking,
-            _paper_count(study, name, error, threshold),
-        )
+        ranking, paper = study.importance[name, THRESHOLDS[0]].ranking, _paper_count(study, name, error, threshold)
         cause = (
             f"the parameters that matter most are {', then '.join(ranking.index[:2])}"
             if ranking.iloc[0]
@@ -45,7 +43,8 @@ def findings(study: Histories) -> list[str]:
         sentences.append(
             f"{name}: at {error:g} dex, {trees.loc[(name, error), threshold]:,} of {len(study.grid):,} trees have "
             f"purity above {threshold}{f' (paper: {paper})' if paper else ''}, against "
-            f"{mixtures.loc[(name, error), threshold]:,} Gaussian mixtures; {cause}."
+            f"{mixtures.loc[(name, error), threshold]:,} Gaussian mixtures. For purity above {THRESHOLDS[0]}, "
+            f"{cause}."
         )
     return sentences
 
@@ -236,14 +235,14 @@ def _sections(study: Histories, seed: int | None) -> list[Section]:
             [
                 _parameters(study),
                 "Masses are in solar masses, times in Gyr and nu per year. A model's name has a letter for each "
-                f"parameter, in this order. At {error}, the noise has a standard deviation of {study.sigma:.3g} dex.",
+                f"parameter, in this order. The largest noise has a standard deviation of {study.sigma:.3g} dex.",
                 "By default pychem departs from the paper's text in three places, each inferred from reproducing its "
                 "results. The fiducials' initial gas masses are those of its Table 1, a tenth of those in its text. "
                 "The dwarf's nu is 1e-10, not 1e-9. Errors are a Gaussian's sigma, not its full width at half maximum.",
-                f"Seed: {'not recorded' if seed is None else seed}. Trees: {study.engine}. The model follows "
+                f"{made_with(seed, study.engine)} The model follows "
                 f"Andrews et al. (2017), with the {study.settings.scheme} scheme and steps of "
                 f"{study.settings.dt:g} Gyr to {study.settings.time[-1]:g} Gyr. Its yields are these.",
-                *(each.to_pandas() for each in study.yields),
+                *(each.to_pandas().rename(columns=str.title) for each in study.yields),
             ],
         ),
     ]

@@ -27,7 +27,7 @@ def errors(study: Mergers) -> Figure:
             bars = ax.bar(
                 at + 0.38 * index - 0.19, means[split, features], 0.36, color=style.colour(1 - index), label=label
             )
-            ax.bar_label(bars, fmt="%.3f", fontsize=9, padding=2)
+            ax.bar_label(bars, fmt="%.3f", fontsize=9, padding=3, bbox={"color": "white", "pad": 0.5})
         ax.axhline(study.guessing, color=style.INK, linestyle="--", linewidth=1, label="Always the commoner answer")
         ax.set_xticks(at, NAMES.values())
         style.title(ax, title)
@@ -92,4 +92,4 @@ def sky(ax: Any, stars: np.ndarray, reach: float) -> None:
 
 
 def _by_kind(ax: Any, x: np.ndarray, y: np.ndarray, mocks: mergers.Mocks) -> None:
-    planes.by_group(ax, x, y, mocks.is_merger + 1, ["", "Monolithic", "Merger"])
+    planes.by_group(ax, x, y, 2 - mocks.is_merger, ["", "Merger", "Monolithic"])

@@ -11,6 +11,7 @@ from pychem.mergers.mocks import COMPLETENESS
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.mergers import figures as plot
 from pychem.report.page import Figure, Page, Section
+from pychem.report.phrases import made_with
 from pychem.studies.mergers import PAPER, Mergers
 
 SOURCE = "Pasquato & Chung (2016), “Merged or monolithic?”"
@@ -109,11 +110,10 @@ def _sections(study: Mergers, seed: int | None, suite: str) -> list[Section]:
             [
                 figure(plot.errors, "A real cluster is always a run that the classifier has not seen."),
                 f"The method is that of {SOURCE} (its figure 1). Each snapshot is turned at random and projected, and "
-                f"{COMPLETENESS:.0%} of the stars within a square of four half-mass radii are kept. Ellipticity is "
-                f"measured within a radius of {APERTURE:g}, with as many stars in every run. "
-                "The features are reduced to "
-                "principal components on the training mocks alone, and three classifiers learn from those. The table "
-                "gives the mean error and its standard deviation over the trials.",
+                f"{COMPLETENESS:.0%} of the stars within a square four half-number radii wide are kept. Ellipticity is "
+                f"measured within {APERTURE:g} half-number radii, with as many stars in every run. The features are "
+                "reduced to principal components on the training mocks alone, and three classifiers learn from those. "
+                "The table gives the mean error and its standard deviation over the trials.",
                 _error_table(study),
             ],
         ),
@@ -130,12 +130,14 @@ def _sections(study: Mergers, seed: int | None, suite: str) -> list[Section]:
             "The simulations",
             [
                 figure(
-                    plot.snapshots, "The first and last snapshots of a run of each kind. The paper's figures 2 and 3."
+                    plot.snapshots,
+                    "The first and last snapshots of a run of each kind, at times in the run's own units. "
+                    "The paper's figures 2 and 3.",
                 ),
                 runs,
                 *(note for each in study.simulations for note in each.notes),
                 "pychem's own runs use a softened tree code, not the paper's NBODY6, and have no stellar evolution. "
-                f"The presets have no tides or rotation. Suite: {suite}. Seed: {seed}. Engine: {study.engine}.",
+                f"The presets have no tides or rotation. Suite: {suite}. {made_with(seed, study.engine)}",
             ],
         ),
     ]

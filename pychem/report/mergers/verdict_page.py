@@ -13,6 +13,7 @@ from pychem.mergers.verdict import LIKELY, UNLIKELY
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.mergers import verdict_figures as plot
 from pychem.report.page import Figure, Page, Section
+from pychem.report.phrases import made_with
 
 MEANING = {
     "motions": (
@@ -34,7 +35,7 @@ def verdict_findings(verdict: mergers.Verdict) -> list[str]:
     if rates:
         rivals = [kind for kind in plot.KINDS if f"against_{kind}" in rates]
         names = {"king": "King models", "collapse": "collapses"}
-        age = "" if verdict.age is None else f" at {verdict.age:.2g} relaxation times"
+        age = "" if verdict.age is None else f" at {verdict.age:.2g} relaxation time{'s' * (verdict.age != 1)}"
         if verdict.against:
             each = " and ".join(f"{verdict.against[kind]:.2f} against {names[kind]} alone" for kind in rivals)
             sentences.append(f"{PRIORS} It is {each}.")
@@ -150,7 +151,7 @@ def _evidence(verdict: mergers.Verdict, seed: int | None, suite: str) -> list[Se
         f"{len(mocks.run):,} mocks were made of the {len(set(mocks.run))} runs of the suite “{suite}”, with this "
         "cluster's star count, field, crowding and errors, and with patchy completeness. Annuli are numbered outwards. "
         "Radial anisotropy is the difference of the mean squared radial and tangential motions over their sum. "
-        f"The table gives the range of 90% of the mocks. Seed: {seed}. Engine: {verdict.engine}."
+        f"The table gives the range of 90% of the mocks. {made_with(seed, verdict.engine)}"
     )
     return [
         Section(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
+from pychem.report.phrases import listed, made_with
 from pychem.report.planning import figures as plot
 from pychem.studies.planning import GOAL, Plan
 
@@ -12,6 +13,14 @@ FITTED = (
     "A fitted model is held to real stars only in iron and the elements that have a factor on their yields, which "
     "includes the survey's zero point. The other elements rest on published yields, which can miss by 0.5 dex."
 )
+_HEADINGS = {
+    "element": "Element added",
+    "adds": "Gain in score",
+    "score": "Mean score",
+    "chance": "Chance",
+    "low": "95% interval, from",
+    "high": "To",
+}
 
 
 def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
@@ -19,17 +28,18 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
         f"Each design was simulated {plan.trials} times. A tree is cut in two, blind to the stars' origins, at a "
         "long edge that gives about the expected shares. Its score is the share of a history's stars on its own "
         f"side, averaged over the two, and it separates them if that exceeds {plan.threshold:g}. More stars cannot "
-        f"help where the histories themselves overlap. The sampling is by {plan.sampling}. Seed: {seed}. "
-        f"Engine: {plan.engine}."
+        f"help where the histories themselves overlap. The sampling is by {plan.sampling}. "
+        f"{made_with(seed, plan.engine)}"
     )
-    ranked = "One set of trials chose the order, and the chances come from another."
+    ranked = f"One set of trials chose the order, and the chances come from another. The dashed line is at {GOAL:.0%}."
     sections = [
         Section(
             "Stars and precision",
             [
                 Figure(
                     "chances",
-                    "With all the elements. Under each chance, its 95% interval.",
+                    f"With all the elements. Under each chance, its 95% interval. A design surely gives {GOAL:.0%} if "
+                    "that whole interval does.",
                     partial(plot.chance_map, plan),
                 ),
                 method,
@@ -39,7 +49,7 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
             "Elements",
             [
                 Figure("elements", f"With {_ranked_at(plan)}. {ranked}", partial(plot.element_ranking, plan)),
-                plan.elements.round(3),
+                plan.elements.round(3).rename(columns=_HEADINGS),
             ],
         ),
     ]
@@ -63,7 +73,7 @@ def write(plan: Plan, folder: ResultFolder, seed: int | None = None) -> Path:
 def findings(plan: Plan) -> list[str]:
     enough, best = plan.fewest_stars().dropna(), plan.chances.loc[plan.chances["chance"].idxmax()]
     if len(enough):
-        designs = ", ".join(f"{stars:.0f} at {error:g} dex" for error, stars in enough.items())
+        designs = "; ".join(f"{stars:.0f} at {listed(alike.index, 'g')} dex" for stars, alike in enough.groupby(enough))
         first = f"The fewest stars tried that surely give an {GOAL:.0%} chance of separation: {designs}."
     else:
         first = (

@@ -1,11 +1,10 @@
 """The answer of the populations study, in a few sentences."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from pychem.populations import Stability
 from pychem.report import referee, sample, verdict
+from pychem.report.phrases import listed
 from pychem.studies.populations import Populations
 
 #: Below this many stars, valleys are often missed.
@@ -15,7 +14,7 @@ FEW_STARS = 200
 def findings(study: Populations) -> list[str]:
     """The first lines of the report, which the command prints too."""
     sentences = [
-        *verdict.findings(study.histories),
+        *verdict.findings(study.histories, caution=False),
         *(referee.warnings(study.histories_review, "history") if study.histories_review else ()),
         *referee.warnings(study.review, "group"),
         sample.sentence(study.stars, study.hierarchy.abundances.labels),
@@ -30,11 +29,12 @@ def findings(study: Populations) -> list[str]:
         others = "; the others lack an abundance" * bool(placed < offered)
         sentences.append(f"Assigned {placed:,} of {offered:,} new stars{others}.")
     if study.hierarchy.subsample < len(study.stars):
-        steps = "The redraws and the references on principal components"
+        steps, caveat = "The redraws and the references on principal components", ""
         if len(study.paper.shown) < len(study.stars):
             steps = "The redraws, the gap statistic's references, the two-dimensional views and the scatter plots"
+            caveat = " Where its curve is flat, the paper's gap statistic can choose another number than on every star."
         size = study.hierarchy.subsample
-        sentences.append(f"The tree and the valleys use every star. {steps} use random subsamples of {size:,}.")
+        sentences.append(f"The tree and the valleys use every star. {steps} use random subsamples of {size:,}.{caveat}")
     return list(dict.fromkeys(sentences))
 
 
@@ -49,11 +49,6 @@ def paper_choice(study: Populations) -> str:
     if review and (names := [each.name for each in review.systematics if each.explains]):
         text += f" Those groups follow {listed(names)}."
     return f"{text} That statistic also finds groups in a single population."
-
-
-def listed(items: Iterable[object], form: str = "") -> str:
-    *first, last = (format(item, form) for item in items)
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def sizes(found: Stability) -> list[int]:

@@ -11,6 +11,7 @@ from pychem.populations.stability import REPEATS
 from pychem.report import referee, sample, verdict
 from pychem.report.folder import ResultFolder
 from pychem.report.page import Figure, Page, Section
+from pychem.report.phrases import made_with
 from pychem.report.populations import figures, tables
 from pychem.report.populations.findings import findings, paper_choice
 from pychem.studies.populations import Populations
@@ -122,7 +123,7 @@ def _sample(study: Populations, seed: int | None) -> Section:
         study.hierarchy.abundances.labels,
         *ties,
         *(f"Skipped. {step}" for step in study.paper.skipped),
-        f"Seed: {'not recorded' if seed is None else seed}. Engine: {tree.engine}.",
+        made_with(seed, tree.engine),
     )
 
 

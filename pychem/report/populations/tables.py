@@ -8,7 +8,8 @@ import pandas as pd
 from pychem.populations import Stability
 from pychem.report import referee, sample, verdict
 from pychem.report.folder import provenance
-from pychem.report.populations.findings import listed, sizes
+from pychem.report.phrases import listed
+from pychem.report.populations.findings import sizes
 from pychem.studies.populations import PAPER, Populations
 
 
@@ -68,7 +69,7 @@ def groups(study: Populations, found: Stability) -> pd.DataFrame:
     values |= {"Age (Gyr)": stars["age"]} if "age" in stars else {}
     values |= {"R (kpc)": stars["R"], "|z| (kpc)": np.abs(stars["z"])} if "R" in stars else {}
     medians = pd.DataFrame(values, index=range(len(stars))).groupby(found.groups).median()
-    return table.join(medians.round(2).astype(object).fillna(""), on="Group")
+    return table.join(medians.round(2), on="Group")
 
 
 def age_neighbours(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from pychem.phylo.rooting import misplaced
 from pychem.report import referee, sample, verdict
 from pychem.report.folder import ResultFolder, provenance
 from pychem.report.page import Figure, Page, Section
+from pychem.report.phrases import made_with
 from pychem.report.trees import figures as plot
 from pychem.report.trees import sentences
 from pychem.studies.trees import StarTree
@@ -54,7 +55,7 @@ def write(
     supported, stars, labels = study.supported, study.stars, study.abundances.labels
     support = support or ("transfer" if len(stars) > plot.NAMED else "exact")
     unit = "units of the errors" if study.distance == "weighted" else "dex"
-    method = f"Distances: {study.distance}, in {unit}. Seed: {seed}. Engine: {supported.tree.engine}."
+    method = f"Distances: {study.distance}, in {unit}. {made_with(seed, supported.tree.engine)}"
     sections = [
         *filter(None, [verdict.section(study.histories)]),
         Section("The tree", [*_tree_figures(study, color, below, support, unit), sentences.SUPPORT]),
@@ -122,7 +123,7 @@ def _branch_parts(study: StarTree, unit: str) -> list[str | pd.DataFrame | Figur
     stars, tree = study.stars, study.supported.tree
     medians = {name: stars[name] for name in ("[Fe/H]", "[Mg/Fe]", "age") if name in stars}
     table = pd.DataFrame(medians, index=range(len(stars))).groupby(study.branches).median().round(2)
-    table = table.astype(object).fillna("").rename(columns={"age": "Age (Gyr)"})
+    table = table.rename(columns={"age": "Age (Gyr)"})
     supports = [_support_of(tree, study.branches == branch) for branch in table.index]
     table = pd.DataFrame(supports, table.index, ["Exact support", "Transfer support"]).join(table)
     table.insert(0, "Stars", np.bincount(study.branches)[1:])

@@ -34,7 +34,7 @@ def findings(study: StarTree) -> list[str]:
     """
     of_histories = referee.warnings(study.histories_review, "history") if study.histories_review else []
     return [
-        *verdict.findings(study.histories),
+        *verdict.findings(study.histories, caution=False),
         *dict.fromkeys([*referee.warnings(study.review, "branch"), *of_histories]),
         sample.sentence(study.stars, study.abundances.labels),
         *metallicity(study),
