@@ -79,8 +79,7 @@ class Bars:
             self.bars.refresh()
 
     def finish(self, unit: str) -> None:
-        del self.tasks[unit]
-        self.bars.refresh()
+        self.bars.update(self.tasks.pop(unit), total=1, completed=1, refresh=True)
 
 
 class CompileNotice(event.Listener):

@@ -18,7 +18,7 @@ def test_a_terminal_has_bars_and_no_thread(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     threads = threading.active_count()
     with console.working(), progress.step("Fitting [/Fe]", 2, "stars"):
-        progress.advance("stars", 2)
+        progress.advance("stars")
         assert threading.active_count() == threads
     shown = capsys.readouterr().err
     assert "Fitting [/Fe]" in shown and "100%" in shown
