@@ -5,10 +5,9 @@ import math
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from pychem.core.checks import LARGEST, SMALLEST, count, number
@@ -22,6 +21,9 @@ from pychem.gce.steps import Steps
 from pychem.gce.track import DEFAULT_END
 from pychem.gce.yields.choice import tracked_elements
 from pychem.gce.zone import Zone, tables_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: The meaning of each value of ``Births.status``.
 STATUS = ("fine", "a value is out of range", "the gas runs out", "the masses overflow", "no stars form")
@@ -76,8 +78,10 @@ class Births(Tabular):
         """By (model, bin): the age today of stars born then, in Gyr."""
         return self.start_age[:, np.newaxis] - self.time
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A row for each model and bin."""
+        import pandas as pd
+
         model = np.arange(len(self.status)).repeat(self.weights.shape[1])
         columns = {"model": model, "status": np.take(STATUS, self.status)[model], "time_gyr": self.time.ravel()}
         ratios = {f"[{name}/H]": self.abundances[..., k].ravel() for k, name in enumerate(self.elements)}

@@ -9,7 +9,6 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
-from pychem.core import progress
 from pychem.core.checks import Seed, number
 from pychem.core.errors import InputError
 from pychem.core.memory import require_memory
@@ -28,6 +27,8 @@ from pychem.gce.yields.choice import YieldSet, tracked_elements, yield_set
 MAX_STEPS = 50_000
 DEFAULT_DT = 0.03
 Arrays = dict[str, np.ndarray]
+#: Each model's row, name and self; and the arrays to fill, if they are in this process.
+Task = tuple[list[tuple[int, Any, Model]], Arrays | None]
 Scheme = Literal["converged", "flexce"]
 
 
@@ -108,19 +109,15 @@ def evolve(  # type: ignore[misc]
     arrays, names = _allocate(run, len(named)), tuple(named)
     parts = chunks(len(named), 1 + 10_000_000 // len(run.time) ** 2)
     work = functools.partial(_evolve_part, run, int(np.random.default_rng(rng).integers(2**63)), len(named) > 1)
-    tasks = (
-        (
-            [(row, names[row], named[names[row]]) for row in range(part.start, part.stop)],
-            None
-            if executor
-            else {name: values[part] for name, values in arrays.items()},  # Threads fill them in place.
-        )
-        for part in parts
-    )
-    for part, filled in zip(parts, results_of(work, tasks, executor), strict=True):
+
+    def task(part: slice) -> Task:
+        # Threads fill their rows in place. Another process must send its own back.
+        in_place = None if executor else {name: values[part] for name, values in arrays.items()}
+        return [(row, names[row], named[names[row]]) for row in range(part.start, part.stop)], in_place
+
+    for part, filled in zip(parts, results_of(work, map(task, parts), executor), strict=True):
         for name in filled if executor else ():
             arrays[name][part] = filled[name]
-        progress.advance("models", part.stop - part.start)
     tracks = Tracks(run.elements, run.time, **arrays, names=names)
     return tracks[0] if single else tracks
 
@@ -165,9 +162,7 @@ def _allocate(run: Settings, count: int) -> Arrays:
     return {"abundances": np.empty((count, len(run.time), len(run.elements)))} | series | times
 
 
-def _evolve_part(
-    run: Settings, seed: int, by_name: bool, task: tuple[list[tuple[int, Any, Model]], Arrays | None]
-) -> Arrays:
+def _evolve_part(run: Settings, seed: int, by_name: bool, task: Task) -> Arrays:
     models, arrays = task[0], task[1] or _allocate(run, len(task[0]))
     rows, ratios = Rows(run.time, run.dt, run.elements, run.scheme == "flexce"), arrays["abundances"]
     ledger = np.empty((len(models), len(LEDGER), len(run.time)))

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pychem.core.errors import InputError
 from pychem.gce import inflow, type_ia
@@ -165,12 +164,9 @@ def _delays(keys: _Keys, imf: PowerLawIMF, end_time: float) -> type_ia.Delays:
 
 def _fate_of_ejecta(keys: _Keys) -> dict[str, Any]:
     from_gas = keys.choice("outflows_outflow_source", "ism", "stellar_ejecta") == "ism"
-    eta, varying, lost = (
-        keys.number("outflows_eta_outflow", 1),
-        keys.numbers("outflows_variable_eta"),
-        keys.number("outflows_feject", 0.15),
-    )
-    settings = {"eta": (varying or eta) if from_gas else 0, "ejecta_loss": (lost := 0 if from_gas else lost)}
+    eta, varying = keys.number("outflows_eta_outflow", 1), keys.numbers("outflows_variable_eta")
+    lost = keys.number("outflows_feject", 0.15) * (not from_gas)
+    settings = {"eta": (varying or eta) if from_gas else 0, "ejecta_loss": lost}
     initial, direct = keys.number("warmgasres_mwarmgas_init", 0), keys.number("warmgasres_fdirect", 0.01)
     cooling_time = keys.gyr("warmgasres_tcool", 1200)
     if keys.choice("warmgasres_warmgas", "true", "false") == "false":
@@ -210,6 +206,8 @@ def ab0_table(track: Track) -> str:
     >>> gce.ab0_table(gce.evolve(gce.MW_FID, elements=["O", "Fe"])).split()[:5]
     ['Time', 'Survivors', '[Fe/H]', '[O/Fe]', '30.00000']
     """
+    import pandas as pd
+
     if "Fe" not in track.elements:
         raise InputError("flexCE's table is over iron, so Fe must be tracked.")
     others = [element for element in PAPER_ELEMENTS if element in track.elements and element != "Fe"]

@@ -6,13 +6,14 @@ import math
 import numbers
 import string
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.gce.model import Model
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Grid(Tabular, Mapping[str, Model]):
@@ -78,8 +79,10 @@ class Grid(Tabular, Mapping[str, Model]):
         first = {name: values[0] for name, values in self.axes.items()}
         return [self.base.replace(**first | {name: value}) for name, values in self.axes.items() for value in values]
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A row for each model, and a column for each axis."""
+        import pandas as pd
+
         rows = itertools.product(*self.labels.values())
         return pd.DataFrame(rows, index=pd.Index(self, name="model"), columns=list(self.axes))
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from pychem.core.checks import Seed, count, number
 from pychem.core.errors import InputError
@@ -68,6 +67,8 @@ def mock_stars(
     >>> stars["[Mg/Fe]"].shape
     (50,)
     """
+    import pandas as pd
+
     from pychem import catalog
 
     named = {"model": tracks} if isinstance(tracks, Track) else tracks

@@ -298,14 +298,9 @@ def _law(part: str, value: Any, laws: Mapping[str, Any]) -> Any:
 
 
 def _imf(value: Any) -> PowerLawIMF:
-    imf = (
-        _built(PowerLawIMF, value, "An IMF")
-        if isinstance(value, dict)
-        else IMFS.get(value.lower())
-        if isinstance(value, str)
-        else value
-    )
-    if not isinstance(imf, PowerLawIMF):
+    if isinstance(value, dict):
+        return _built(PowerLawIMF, value, "An IMF")  # type: ignore[no-any-return]
+    if not isinstance(imf := IMFS.get(value.lower()) if isinstance(value, str) else value, PowerLawIMF):
         raise InputError(f"imf must be one of {', '.join(IMFS)}, or slopes and breaks, not {value!r}.")
     return imf
 

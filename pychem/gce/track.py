@@ -4,11 +4,14 @@ import dataclasses
 import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from pychem.core.results import Tabular
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: How long a model without an ``end_time`` runs, in Gyr.
 DEFAULT_END = 12.0
@@ -91,11 +94,18 @@ class _History(Tabular):
         with np.errstate(invalid="ignore"):  # Gas with neither has no ratio.
             return values if over == "H" else values - self.ratio(over)
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A row for each step."""
-        series = {name: getattr(self, name).ravel() for name in SERIES}
-        ratios = {f"[{element}/H]": self.ratio(element).ravel() for element in self.elements}
-        return pd.DataFrame({"time_gyr": np.resize(self.time, self.sfr.size)} | series | ratios)
+        import pandas as pd
+
+        return pd.DataFrame(columns_of(self))
+
+
+def columns_of(history: _History) -> dict[str, np.ndarray]:
+    """The columns of ``to_pandas``, for writing them without pandas."""
+    series = {name: getattr(history, name).ravel() for name in SERIES}
+    ratios = {f"[{element}/H]": history.ratio(element).ravel() for element in history.elements}
+    return {"time_gyr": np.resize(history.time, history.sfr.size)} | series | ratios
 
 
 class Track(_History):
@@ -144,8 +154,10 @@ class Tracks(_History, Mapping[str | int, Track]):
     def __repr__(self) -> str:
         return f"Tracks({len(self)} models, {len(self.time)} steps, {len(self.elements)} elements)"
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A row a model and step."""
+        import pandas as pd
+
         table = super().to_pandas()
         table.insert(0, "model", pd.Index(self.names).repeat(len(self.time)))
         return table

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import astropy.units as u
@@ -116,3 +118,9 @@ def test_quantities_are_converted():
 def test_nonsense_is_refused_by_cause(changes, options, cause):
     with pytest.raises(InputError, match=cause):
         gce.evolve(gce.MW_FID.replace(**changes), **options)
+
+
+def test_evolving_a_model_imports_neither_pandas_nor_the_catalogue_reader():
+    script = "import sys\nfrom pychem import gce\ngce.evolve(gce.MW_FID)\nprint(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"pandas", "pychem.catalog.reading"} & set(loaded)

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-import pandas as pd
 
 from pychem.core.checks import number
 from pychem.core.errors import InputError
@@ -14,6 +13,9 @@ from pychem.core.results import Tabular
 from pychem.gce.elements import Factors
 from pychem.gce.imf import AGB_LIMIT
 from pychem.gce.integrator.layout import PRIMORDIAL_HYDROGEN
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: A constant Type Ia yield is what the supernovae have made by this age, in Gyr.
 IA_HORIZON = 15.0
@@ -98,8 +100,10 @@ class ConstantYields(Tabular):
         """The elements that have a yield."""
         return tuple(name for name in _SOLAR if name in self.cc or name in self.ia)
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A row for each element, with its two yields and the Sun's mass fraction."""
+        import pandas as pd
+
         rows = [
             (name, self.cc.get(name, 0), self.ia.get(name, 0), (_SOLAR | dict(self.solar))[name]) for name in self.makes
         ]

@@ -1,12 +1,15 @@
 """Yield tables as CSV files, checked on the way in. docs/evolution.md describes them."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from pychem.core.errors import InputError
 from pychem.gce.elements import ATOMIC_WEIGHT
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: Each table's columns other than the elements'.
 LAYOUTS = {
@@ -20,7 +23,7 @@ LAYOUTS = {
 TEXT = ("model", "element")
 
 
-def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
+def read_tables(folder: Path) -> "dict[str, pd.DataFrame]":
     """Those that the folder has."""
     from pychem.catalog import read_table
 
@@ -33,7 +36,7 @@ def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
     return {name: checked(name, read_table(path), str(path)) for name, path in found.items()}
 
 
-def checked(name: str, table: pd.DataFrame, path: str) -> pd.DataFrame:
+def checked(name: str, table: "pd.DataFrame", path: str) -> "pd.DataFrame":
     """One channel's table, with its columns spelled as pychem does. ``path`` names it in refusals."""
     from pychem.catalog import cells
 

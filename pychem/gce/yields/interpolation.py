@@ -3,7 +3,7 @@
 import numpy as np
 
 from pychem.gce.imf import AGB_LIMIT
-from pychem.gce.yields.tables import OWN, YieldTable
+from pychem.gce.yields.tables import OWN, YieldTable, column
 
 #: The masses of the stars that the s-process table describes.
 S_PROCESS = (1.0, 3.0)
@@ -18,17 +18,15 @@ def follows_flexce(table: YieldTable) -> bool:
 
 def nodes(table: YieldTable) -> np.ndarray:
     """Each row's mass of metals over that of hydrogen."""
-    if "Z" not in table.columns:
-        return np.zeros(len(_column(table, "mass")))
-    z = _column(table, "Z")
+    z = column(table, "Z")
     return z if follows_flexce(table) else z / (0.75 - 2.5 * z)  # Helium rises 1.5 times as fast as the metals.
 
 
 def per_star(table: YieldTable, elements: list[str], metallicities: np.ndarray, mass: np.ndarray) -> np.ndarray:
     """By (metallicity, mass): the mass that a star ejects, then its net yield of each element."""
-    z, masses = nodes(table), _column(table, "mass")
-    ejected = masses - _column(table, "remnant") if "remnant" in table.columns else 0 * masses
-    net = np.column_stack([_column(table, name) if name in table.columns else 0 * masses for name in elements])
+    z, masses = nodes(table), column(table, "mass")
+    ejected = masses - column(table, "remnant") if "remnant" in table.columns else 0 * masses
+    net = np.column_stack([column(table, name) for name in elements])
     by_metallicity = []
     for node in (known_z := np.unique(z)):
         rows = np.flatnonzero(z == node)[masses[z == node].argsort()]
@@ -48,10 +46,6 @@ def per_star(table: YieldTable, elements: list[str], metallicities: np.ndarray, 
         made = np.outer(metallicities >= known_z[0], (S_PROCESS[0] <= mass) & (mass <= S_PROCESS[1]))
         return values.clip(0) * made[..., np.newaxis]
     return values * ((mass < AGB_LIMIT) == (table.channel == "agb_stars"))[:, np.newaxis]
-
-
-def _column(table: YieldTable, name: str) -> np.ndarray:
-    return np.frombuffer(table.data)[table.columns.index(name) :: len(table.columns)]
 
 
 def _linear(x: np.ndarray, known: np.ndarray, values: np.ndarray) -> np.ndarray:

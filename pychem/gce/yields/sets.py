@@ -6,17 +6,19 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.gce.elements import ATOMIC_WEIGHT
 from pychem.gce.yields import interpolation
 from pychem.gce.yields.files import LAYOUTS, read_tables
-from pychem.gce.yields.tables import CITATIONS, OWN, YieldTable
+from pychem.gce.yields.tables import CITATIONS, OWN, YieldTable, column
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MODERN = {"type_ia": "seitenzahl13", "solar": "asplund2009"}
 _SETS: dict[str, dict[str, str]] = {
@@ -38,7 +40,7 @@ MAIN_SOURCES = (
     | dict.fromkeys(["He", *_SYMBOLS[_SYMBOLS.index("C") : _SYMBOLS.index("As")]], ("massive_stars",))
     | dict.fromkeys(MOSTLY_S, ("agb_stars", "s_process"))
 )
-Table: TypeAlias = YieldTable | pd.DataFrame | str
+Table: TypeAlias = "YieldTable | pd.DataFrame | str"
 
 
 @dataclass(frozen=True, repr=False, init=False)
@@ -95,8 +97,11 @@ class Yields(Tabular):
         for channel, table in zip(LAYOUTS, given, strict=True):
             if isinstance(table, str):
                 table = YieldTable.published(channel, table)
-            elif isinstance(table, pd.DataFrame | dict):
-                table = YieldTable.from_pandas(channel, pd.DataFrame(table))
+            elif not isinstance(table, YieldTable):
+                import pandas as pd
+
+                if isinstance(table, pd.DataFrame | dict):
+                    table = YieldTable.from_pandas(channel, pd.DataFrame(table))
             if not isinstance(table, YieldTable) or table.channel != channel:
                 raise InputError(f"{channel} must be a study's name or a table of that channel, not {table!r}.")
             vars(self)[channel] = table
@@ -157,8 +162,10 @@ class Yields(Tabular):
             and (name in own or any(name in self._tables[channel].columns for channel in MAIN_SOURCES.get(name, ())))
         )
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A row for each table in use, with its channel, study and citation."""
+        import pandas as pd
+
         rows = [(channel, table.name, table.citation) for channel, table in self._tables.items()]
         unused = () if self._s_elements else ("s_process",)
         return pd.DataFrame([row for row in rows if row[0] not in unused], columns=["channel", "study", "citation"])
@@ -226,7 +233,7 @@ class Tabulated:
             names = dict.fromkeys(name for table in tables for name in table.labels)
             raise InputError(f"ia_model must be one of {', '.join(names)}, not {model!r}.")
         name, table = rows[wanted.lower()]
-        ejected = table.to_pandas().set_index("model").loc[name].reindex(self.elements, fill_value=0).to_numpy(float)
+        ejected = np.array([column(table, each)[table.labels.index(name)] for each in self.elements])
         if not ejected.sum() > 0:
             raise InputError(f"The Type Ia model {name} ejects nothing.")
         return ejected
@@ -234,7 +241,7 @@ class Tabulated:
     @functools.cached_property
     def solar(self) -> dict[str, float]:
         """The Sun's mass of each element over that of hydrogen."""
-        pairs = zip(self.yields.solar.labels, np.frombuffer(self.yields.solar.data).tolist(), strict=True)
+        pairs = zip(self.yields.solar.labels, column(self.yields.solar, "log_eps").tolist(), strict=True)
         log_eps = {"H": 12.0, "He": 10.899} | {name: value for name, value in pairs if name in ATOMIC_WEIGHT}
         return {name: 10 ** (value - 12) * ATOMIC_WEIGHT[name] / ATOMIC_WEIGHT["H"] for name, value in log_eps.items()}
 

@@ -1,16 +1,21 @@
 """One channel's yields from one study."""
 
+import csv
 import functools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from pychem.catalog import solar
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.gce.yields.files import LAYOUTS, TEXT, checked
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LC18 = "Limongi & Chieffi (2018), ApJS 237, 13, rotating at {} km/s"
 #: The published tables, by channel and study. data/README.md says how each was made.
@@ -95,7 +100,7 @@ class YieldTable(Tabular):
         return _published(channel, name)
 
     @staticmethod
-    def from_pandas(channel: str, table: pd.DataFrame) -> "YieldTable":
+    def from_pandas(channel: str, table: "pd.DataFrame") -> "YieldTable":
         """A checked copy of your own table.
 
         Parameters
@@ -110,10 +115,12 @@ class YieldTable(Tabular):
         YieldTable
             The table.
         """
-        return _frozen(channel, OWN, OWN, checked(channel, table, f"The table of {channel}"))
+        return _frozen(channel, OWN, OWN, checked(channel, table, f"The table of {channel}").to_dict("list"))
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> "pd.DataFrame":
         """A copy of the table, laid out as its CSV file is."""
+        import pandas as pd
+
         table = pd.DataFrame(np.frombuffer(self.data).reshape(-1, len(self.columns)).copy(), columns=self.columns)
         if self.labels:
             table.insert(0, LAYOUTS[self.channel][0], self.labels)
@@ -123,18 +130,26 @@ class YieldTable(Tabular):
         return f"YieldTable({self.channel}, {self.name})"
 
 
-def _frozen(channel: str, name: str, citation: str, table: pd.DataFrame) -> YieldTable:
-    labels = tuple(table.pop(key)) if (key := LAYOUTS[channel][0]) in TEXT else ()
-    return YieldTable(channel, name, citation, tuple(table), labels, table.to_numpy(float).tobytes())
+def column(table: YieldTable, name: str) -> np.ndarray:
+    """Zeros if the table has none of that name."""
+    values = np.frombuffer(table.data).reshape(-1, len(table.columns))
+    return values[:, table.columns.index(name)] if name in table.columns else np.zeros(len(values))
+
+
+def _frozen(channel: str, name: str, citation: str, columns: Mapping[Any, Sequence[Any]]) -> YieldTable:
+    labels = tuple(columns[key]) if (key := LAYOUTS[channel][0]) in TEXT else ()
+    numbers = {title: cells for title, cells in columns.items() if title not in (*TEXT, "source")}
+    return YieldTable(channel, name, citation, tuple(numbers), labels, np.array([*numbers.values()], float).T.tobytes())
 
 
 @functools.cache
 def _published(channel: str, name: str) -> YieldTable:
-    table = pd.read_csv(Path(__file__).with_name("data") / channel / f"{name}.csv")
-    return _frozen(channel, name, CITATIONS[channel][name], table.drop(columns="source", errors="ignore"))
+    """Read without pandas, whose import takes longer than all else that `pychem evolve` does."""
+    header, *rows = csv.reader((Path(__file__).with_name("data") / channel / f"{name}.csv").read_text().splitlines())
+    return _frozen(channel, name, CITATIONS[channel][name], dict(zip(header, zip(*rows, strict=True), strict=True)))
 
 
 @functools.cache
 def _solar(name: str) -> YieldTable:
-    table = pd.DataFrame(solar.solar_scale(name).items(), columns=LAYOUTS["solar"])
-    return _frozen("solar", name, solar.CITATIONS[name], table)
+    scale = solar.solar_scale(name)
+    return _frozen("solar", name, solar.CITATIONS[name], {"element": list(scale), "log_eps": list(scale.values())})
