@@ -23,7 +23,8 @@ from pychem.core.settings import known_keys, read_toml
 from pychem.gce.evolution import RunOptions, Settings
 from pychem.gce.settings import RUN_KEYS, model_from, run_options, yields_from
 from pychem.studies.importance import Importance, explain
-from pychem.studies.mixing import FORESTS, Example, Mixing, scan
+from pychem.studies.mixing import FORESTS, Example, Mixing
+from pychem.studies.scanning import scan
 
 ERRORS = (0.0, 0.08, 0.15)
 THRESHOLDS = (0.9, 0.8)

@@ -1,24 +1,15 @@
-"""Mock mergers of each model of a grid with each fiducial, a chunk of the grid at a time."""
+"""Mock mergers of some models of a grid with each fiducial."""
 
 import hashlib
 import itertools
-import os
-import tempfile
-import zipfile
 from collections.abc import Mapping
-from concurrent.futures import Executor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import pychem
 from pychem import gce, phylo, stats
-from pychem.core import progress
 from pychem.core.errors import InputError
-from pychem.core.rehearsal import seconds_for
-from pychem.core.tasks import chunks, results_of
 from pychem.gce.evolution import Settings
 from pychem.gce.mock import Errors
 
@@ -26,9 +17,6 @@ from pychem.gce.mock import Errors
 SHOWN = ("N", "O", "Na", "Mn")
 #: The figures' trees of every step take at most this many of each fiducial.
 MOST_STEPS = 1000
-CHUNK = 64
-#: About how long the forests and the report take, in seconds: in any case, and for each model and fiducial.
-OTHER_SECONDS, OTHER_SECONDS_A_PAIR = 4, 1e-4
 # Each purpose has its own streams under one seed.
 FIDUCIALS, CHUNKS, FORESTS = range(3)
 
@@ -119,7 +107,7 @@ class Mixing:
         first, models, shown, saved = task
         rng = np.random.default_rng([self.seed, CHUNKS, first])
         grid = gce.evolve(models, rng=rng, **self.evolution)
-        evolved = _digest(grid.abundances)
+        evolved = digest(grid.abundances)
         if saved and saved[1] == evolved and not shown:
             return saved[0], {}, evolved
         return *self._score(grid, first, shown, rng), evolved
@@ -156,79 +144,5 @@ class Mixing:
         return np.array(scores), examples
 
 
-def scan(
-    grid: gce.Grid,
-    mixing: Mixing,
-    shown: list[int],
-    executor: Executor | None,
-    checkpoint: str | os.PathLike[str] | None,
-) -> tuple[np.ndarray, Examples]:
-    """``Mixing.mix`` over the whole grid. Each chunk's scores are saved in ``checkpoint`` as they come."""
-    names, examples = list(grid), Examples()
-    scores = np.empty((len(mixing.fiducials) * len(mixing.sigmas), 2, len(grid)))
-    folder = Path(checkpoint, _fingerprint(mixing)) if checkpoint else None
-    parts = chunks(len(grid), CHUNK)
-    tasks = (
-        (
-            part.start,
-            {name: grid[name] for name in names[part]},
-            [row for row in shown if part.start <= row < part.stop],
-            _saved(folder, part.start) if folder else None,
-        )
-        for part in parts
-    )
-    if progress.is_shown():
-        _announce(grid, mixing, folder, executor)
-    with progress.step("Evolving galaxies and building their trees", len(grid), "galaxies"):
-        done = results_of(mixing.mix, tasks, executor)
-        for part, (scores[..., part], found, evolved) in zip(parts, done, strict=True):
-            examples |= found
-            if folder:
-                _save(folder, part.start, scores[..., part], evolved)
-            progress.advance("galaxies", part.stop - part.start)
-    return scores, examples
-
-
-def _announce(grid: gce.Grid, mixing: Mixing, folder: Path | None, executor: Executor | None) -> None:
-    names, rng = list(grid), np.random.default_rng(0)
-    n_saved = min(CHUNK * len(list(folder.glob("*.npz"))), len(grid)) if folder else 0
-    tasks = 1 if mixing.engine == "r" else -(-len(grid) // CHUNK)
-
-    def some(count: int) -> dict[str, gce.Model]:
-        return {names[row]: grid[names[row]] for row in rng.choice(len(names), count, replace=False)}
-
-    seconds = seconds_for(len(grid) - n_saved, lambda n: mixing.mix((0, some(n), [], None)), tasks)
-    seconds += seconds_for(n_saved, lambda n: gce.evolve(some(n), rng=0, **mixing.evolution), tasks)
-    if executor:
-        advice = "That is on this computer alone; the scheduler's workers shorten it."
-    elif mixing.engine == "r":
-        advice = "--backend python is faster."
-    else:
-        advice = "A smaller `grid` or fewer `errors` in the settings file shorten it, as does --scheduler."
-    progress.expect(seconds + OTHER_SECONDS + OTHER_SECONDS_A_PAIR * len(grid) * len(mixing.fiducials), advice)
-
-
-def _saved(folder: Path, first: int) -> Saved | None:
-    """A chunk that is missing or damaged is done again."""
-    try:
-        with np.load(folder / f"{first}.npz") as file:
-            return file["scores"], str(file["evolved"])
-    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
-        return None
-
-
-def _save(folder: Path, first: int, scores: np.ndarray, evolved: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as file:
-        np.savez(file, scores=scores, evolved=evolved)
-    Path(file.name).replace(folder / f"{first}.npz")
-
-
-def _digest(abundances: np.ndarray, *settings: object) -> str:
+def digest(abundances: np.ndarray, *settings: object) -> str:
     return hashlib.sha256(repr((abundances.shape, settings)).encode() + abundances.round(9).tobytes()).hexdigest()[:32]
-
-
-def _fingerprint(mixing: Mixing) -> str:
-    """Of all that the scores depend on, but for the grid's own tracks."""
-    settings = (pychem.__version__, mixing.elements, mixing.sigmas, mixing.n_tips, mixing.seed, CHUNK)
-    return _digest(mixing.fiducials.abundances, *settings)

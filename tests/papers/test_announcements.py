@@ -5,7 +5,7 @@ import pytest
 from pychem import gce, nbody, phylo
 from pychem.core import progress, rehearsal
 from pychem.nbody import forces, suite
-from pychem.studies import histories, mixing, planning
+from pychem.studies import histories, planning, scanning
 
 
 @pytest.fixture
@@ -42,14 +42,14 @@ def test_a_plan_foresees_all_its_trees_and_is_not_changed_by_rehearsing(said, cl
 
 
 def test_a_scan_foresees_only_the_trees_that_are_not_saved(said, clock, monkeypatch, tmp_path):
-    monkeypatch.setattr(mixing, "CHUNK", 4)
+    monkeypatch.setattr(scanning, "CHUNK", 4)
     monkeypatch.setattr(histories, "explain", lambda *arguments: None)
     monkeypatch.setattr(histories, "_example_models", lambda grid: {})
     options = {"grid": gce.Grid({"eta": range(1, 17)}), "elements": "O Fe", "rng": 1, "backend": "python"}
     for n_models in (16, 4):
         histories.run(checkpoint=tmp_path, **options)
         assert sum(clock) == 60 * n_models
-        assert said[-1][0] == pytest.approx(sum(clock) + mixing.OTHER_SECONDS, rel=0.01)
+        assert said[-1][0] == pytest.approx(sum(clock) + scanning.OTHER_SECONDS, rel=0.01)
         next(tmp_path.glob("*/*.npz")).unlink()
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binomtest
 
 from pychem import gce
-from pychem.studies import histories, mixing, planning, surveys
+from pychem.studies import histories, mixing, planning, scanning, surveys
 
 OWN = """
 elements = ["Mg", "Eu", "Ba"]
@@ -35,7 +35,7 @@ def test_a_study_of_ones_own_grid(command, tmp_path):
 
 
 def test_a_stopped_scan_resumes_from_its_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(mixing, "CHUNK", 2)
+    monkeypatch.setattr(scanning, "CHUNK", 2)
     options = {
         "grid": gce.Grid({"eta": range(1, 21), "nu": [1e-10, 1e-9]}),
         "errors": [0.1],
@@ -123,7 +123,7 @@ def small_study(checkpoint, eta=2.5):
 
 
 def test_stale_and_damaged_chunks_are_done_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(mixing, "CHUNK", 1)
+    monkeypatch.setattr(scanning, "CHUNK", 1)
     monkeypatch.setattr(histories, "explain", lambda *arguments: None)
     wind = [1.0]
 
