@@ -1,5 +1,6 @@
 """Users' TOML files. A key that is not understood is refused, never ignored."""
 
+import dataclasses
 import os
 import re
 import tomllib
@@ -64,3 +65,10 @@ def known_keys(table: Any, where: str, *keys: str, required: Iterable[str] = ())
     if missing := [key for key in required if key not in table]:
         raise InputError(f"{where} needs {' and '.join(missing)}.")
     return table
+
+
+def built(kind: Any, table: Any, where: str) -> Any:
+    """The dataclass ``kind``, from a table of its fields."""
+    fields = dataclasses.fields(kind)
+    required = [field.name for field in fields if field.default is dataclasses.MISSING]
+    return kind(**known_keys(table, where, *(field.name for field in fields), required=required))
