@@ -1,7 +1,6 @@
 """The one embedded R of this process."""
 
 import functools
-import importlib.metadata
 import importlib.util
 import os
 import shutil
@@ -58,7 +57,9 @@ def available(*packages: str) -> bool:
 
 @functools.cache
 def _rpy2_version() -> str:
-    return importlib.metadata.version("rpy2")
+    from importlib.metadata import version
+
+    return version("rpy2")
 
 
 @functools.cache

@@ -21,7 +21,8 @@ def crosscheck(
 ) -> None:
     """Run every method in R and in Python, and show the differences."""
     from pychem.cli.console import working
-    from pychem.report.files import csv_bytes, replace_file, spare_inputs
+    from pychem.report.files import replace_file, spare_inputs
+    from pychem.report.table_files import csv_bytes
     from pychem.stats.engine import choose_engine
     from pychem.studies import crosscheck as study
 

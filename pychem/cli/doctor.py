@@ -1,4 +1,3 @@
-import importlib.metadata
 import platform
 import sys
 
@@ -29,6 +28,8 @@ def doctor() -> None:
 
 
 def _library(name: str) -> r_bridge.Check:
+    import importlib.metadata
+
     try:
         return r_bridge.Check(name, importlib.metadata.version(name))
     except importlib.metadata.PackageNotFoundError:

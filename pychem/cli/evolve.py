@@ -57,7 +57,9 @@ def evolve(
     from pychem.cli.console import working
     from pychem.gce.presets import named_model
     from pychem.gce.settings import inputs_of, yield_folder, yields_from
-    from pychem.report.files import csv_bytes, replace_file, spare_inputs
+    from pychem.gce.track import columns_of
+    from pychem.report.files import replace_file, spare_inputs
+    from pychem.report.table_files import numbers_csv
 
     is_name = file is None or not (file.exists() or file.suffix or file.parent != Path())
     model, settings = (named_model(str(file or "mw-fid")), {}) if is_name or not file else gce.read_model(file)
@@ -74,7 +76,7 @@ def evolve(
     chosen = {**settings, **chosen, **_given(yields=None if yields is None else yields_from(yields))}
     with working():
         track = gce.evolve(model, rng=seed, **chosen)
-    table = csv_bytes(track.to_pandas())
+    table = numbers_csv(columns_of(track))
     if ab0:
         replace_file(ab0, gce.ab0_table(track).encode())
     if output:

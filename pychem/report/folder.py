@@ -13,8 +13,9 @@ import pandas as pd
 import pychem
 from pychem.core import forks, progress
 from pychem.core.errors import InputError
-from pychem.report.files import FigureFormat, Paths, TableFormat, replace_files, spare_inputs, table_bytes
-from pychem.report.page import Page
+from pychem.report.files import Paths, replace_files, spare_inputs
+from pychem.report.page import FigureFormat, Page
+from pychem.report.table_files import TableFormat, table_bytes
 
 if TYPE_CHECKING:
     from pychem.stats import Engine

@@ -3,16 +3,17 @@
 import base64
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
 import pychem
-from pychem.report.files import FigureFormat
 
 if TYPE_CHECKING:
     import matplotlib.figure
+
+FigureFormat = Literal["pdf", "svg", "png"]
 
 
 @dataclass(frozen=True)

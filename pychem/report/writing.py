@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
-from pychem.report.files import FigureFormat, TableFormat
 from pychem.report.folder import ResultFolder
-from pychem.report.page import Page, Section
+from pychem.report.page import FigureFormat, Page, Section
+from pychem.report.table_files import TableFormat
 
 #: The page of a plain table shows this many rows. Its file has them all.
 ROWS_SHOWN = 200

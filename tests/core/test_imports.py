@@ -39,4 +39,4 @@ def test_small_commands_load_only_what_they_use(tmp_path):
     assert "numpy" not in loaded_by("--help")
     assert not loaded_by("describe", stars) & {"astropy", "matplotlib", "numba", "scipy"}
     loaded_by("evolve")  # This may have to compile.
-    assert not loaded_by("evolve") & {"astropy", "matplotlib", "numba.np.arraymath", "rich.console", "scipy.linalg"}
+    assert not loaded_by("evolve") & {"astropy", "matplotlib", "pandas", "rich.console", "scipy.linalg"}

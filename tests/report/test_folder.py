@@ -7,7 +7,7 @@ from astropy.table import Table
 
 from pychem import InputError
 from pychem.plot import style
-from pychem.report import files
+from pychem.report import table_files
 from pychem.report.folder import ResultFolder
 from pychem.report.page import Figure, Page, Section
 
@@ -119,15 +119,15 @@ def test_a_large_table_reads_back_as_a_small_one_does(monkeypatch):
             "mixed": [1, "α", 2.5],
         }
     )
-    small = files.csv_bytes(table)
-    monkeypatch.setattr(files, "MANY_CELLS", 1)
-    large = files.csv_bytes(table)
+    small = table_files.csv_bytes(table)
+    monkeypatch.setattr(table_files, "MANY_CELLS", 1)
+    large = table_files.csv_bytes(table)
     assert large != small
     pd.testing.assert_frame_equal(*(pd.read_csv(io.BytesIO(each), dtype=str) for each in (small, large)))
 
 
 def test_a_star_named_like_a_comment_survives_ecsv():
-    text = files.table_bytes(pd.DataFrame({"id": ["#7", "B"], "row": [1, 2]}), "ecsv").decode()
+    text = table_files.table_bytes(pd.DataFrame({"id": ["#7", "B"], "row": [1, 2]}), "ecsv").decode()
     assert Table.read(text, format="ascii.ecsv")["id"].tolist() == ["#7", "B"]
 
 
@@ -136,3 +136,8 @@ def test_a_pages_numbers_line_up_and_missing_ones_are_blank():
     html = Page("", [], [Section("", [table])]).html({})
     for row in (["0.93", "1e-09", "1"], ["0.00", "2e-09", "2"], ["", "0.5", "3"]):
         assert "".join(f"<td>{cell}</td>" for cell in row) in html
+
+
+def test_numbers_are_written_alike_with_and_without_pandas():
+    columns = {"[Fe/H]": np.array([np.nan, -np.inf, 0.1, -0.0]), "mass": np.array([2e10, 1e16, 1 / 3, 1e-5])}
+    assert table_files.numbers_csv(columns) == table_files.csv_bytes(pd.DataFrame(columns))
