@@ -1,20 +1,20 @@
 """Star tables as astronomers have them: reading, abundances and their errors, cuts and joins."""
 
-import importlib
 from typing import TYPE_CHECKING
 
+from pychem.core.lazy import lazy_exports
+
 # Each is imported on first use: the models need only the solar scales, and N-body input only the formats.
-_MODULES = {
-    "Abundances": "abundances",
-    "Catalog": "stars",
-    "Cut": "cuts",
-    "choose_elements": "selection",
-    "describe": "description",
-    "read": "reading",
-    "read_table": "formats",
-    "select": "selection",
-    "solar_scale": "solar",
-    "stack": "stacking",
+_EXPORTS = {
+    "abundances": ("Abundances",),
+    "cuts": ("Cut",),
+    "description": ("describe",),
+    "formats": ("read_table",),
+    "reading": ("read",),
+    "selection": ("choose_elements", "select"),
+    "solar": ("solar_scale",),
+    "stacking": ("stack",),
+    "stars": ("Catalog",),
 }
 
 if TYPE_CHECKING:
@@ -28,15 +28,7 @@ if TYPE_CHECKING:
     from pychem.catalog.stacking import stack
     from pychem.catalog.stars import Catalog
 else:
-
-    def __getattr__(name: str) -> object:
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
-
-    def __dir__() -> list[str]:
-        return __all__
-
+    __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS)
 
 __all__ = [
     "Abundances",

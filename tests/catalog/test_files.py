@@ -34,7 +34,7 @@ def assert_clean(stars):
         CLEAN.replace("\n", ",\n").replace(",,2", ",<0.3,2"),
         "# a comment\n# "
         + CLEAN.replace(",,", ",9.99,").replace(",", "  ").replace("HD 2", '"HD 2"').replace("HD 3", '"HD 3"'),
-        "\n".join([ROWS[0], ",dex,dex,dex,Gyr", *ROWS[1:3], ROWS[0], ROWS[3]]),
+        "\n".join([ROWS[0], ",dex,dex,dex,Gyr", *ROWS[1:3], ROWS[0], ROWS[0], ROWS[3], ROWS[0]]),
         "#VizieR\n\n"
         + "\n".join([ROWS[0], " ,[Sun],[Sun],[Sun],Gyr", "---,---,-,---,---", *ROWS[1:]]).replace(",", "|"),
     ],

@@ -210,6 +210,7 @@ def test_a_join_obeys_the_users_identifier():
     [
         ("Star [Fe/H] [Mg/Fe]", "HD 122563 -2.7", "HD 140283 -2.4"),
         ("Star [Fe/H] [Mg/Fe]", "a -1.0 0.2", "Ka 3 -2.7"),
+        ("Name Teff logg feh", "18 Sco 5800 0.05", "HD1 5000 4.4 -1"),
         ("Name Teff logg feh", "BD+17 3248 5200 -2.1"),
         ("Name Teff logg feh", "Ka 1 5200 -2.1", "Ka 2 5100 -2.0", "Ka 3 5000 -1.9"),
         ("n Name vr feh", "1 a 10.5 -1", "2 b 20.5 -1", "3 Ka 22892-052 -3.1"),
@@ -221,6 +222,7 @@ def test_a_blank_in_a_name_does_not_hide_a_missing_value(read, rows):
 
 
 def test_whole_numbers_after_whole_names(read):
+    assert len(read("isotope A yield", "He 4 0.1", "Cs 133 0.2")) == 2
     assert read("Star Teff feh", "Sun 5772 0", "Vega 9602 -0.5", "HD1 5000 -1")["Teff"].tolist() == [5772, 9602, 5000]
     assert read("Star NFe feh", "Vega 12 -0.5", "Sirius 30 0.4").ids.tolist() == ["Vega", "Sirius"]
     stars = read("Star       [Fe/H]  [Mg/Fe]", "HD 122563   -2.70", "HD 140283             0.30")

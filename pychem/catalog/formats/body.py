@@ -40,7 +40,7 @@ class Body:
 
         content = _UNUSUAL.sub(kept, self.content)
         first = hidden and self._number(hidden[0])
-        self.content = content.replace(f"\n{header}\n".encode(), b"\n\n") if header else content
+        self.content = re.sub(rb"(?m)\n%b$" % re.escape(header.encode()), b"\n", content) if header else content
         notes = [f"Rows that are commented out with #, the first on line {first}: {len(hidden):,}."] if hidden else []
         return self._drop_footnotes() + notes
 

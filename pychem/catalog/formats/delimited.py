@@ -40,7 +40,8 @@ def read_delimited(text: str, request: Request, separator: str | None = None) ->
         own = [line.text for line in heading if header.line and line.number >= header.line.number]
         if not (separator == " " and own and (tabbed := blanks.aligned(own, body))):
             raise InputError(problem)
-        return replace(read_delimited(tabbed, request, "\t"), notes=notes)
+        sheet = read_delimited(tabbed, request, "\t")
+        return replace(sheet, notes=notes + sheet.notes)
 
     unnamed = [name for name, given in zip(names, header.names, strict=True) if not given]
     if empty := [name for name in unnamed if table[name].isna().all()]:

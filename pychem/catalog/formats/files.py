@@ -58,7 +58,8 @@ def read_file(path: Path, request: Request) -> Sheet:
 def _decoded(content: bytes) -> str:
     import charset_normalizer
 
-    require_memory(5 * len(content) + 200 * np.count_nonzero(np.frombuffer(content, "u1") == ord("\n")), "it", SMALLER)
+    n_lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    require_memory(5 * len(content) + 200 * n_lines, "it", SMALLER)
     # The first of these encodings that fits. Tables are not prose, so the library is told not to judge their look.
     found = charset_normalizer.from_bytes(content, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if found is None:

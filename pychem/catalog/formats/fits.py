@@ -1,4 +1,7 @@
-"""FITS tables. astropy reads the headers; the rows pass through in blocks, so that only the wanted columns are kept."""
+"""FITS tables. astropy reads the headers; the rows pass through in blocks, so that only the wanted columns are kept.
+
+astropy's own columns would bring the whole file into memory, since each has a value on every page of it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,17 +6,13 @@ from pychem.catalog import cells
 from pychem.catalog.identifiers import is_sun
 from pychem.catalog.meaning.choosing import CENTRAL
 from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.impossible import LOWEST, SENTINEL
 from pychem.catalog.meaning.limits import find_limits
 from pychem.catalog.meaning.pile_ups import pile_ups
 from pychem.catalog.meaning.roles import Companion, uncertainty
 from pychem.catalog.meaning.spellings import ABSOLUTE, BARE, DIFFERENTIAL, Spelling
 from pychem.catalog.measured import Measured
 from pychem.catalog.species import element_of
-
-#: No star is this many dex from the Sun, so 9.99, -30 and -9999.99 all mean "not measured".
-SENTINEL = 9.0
-#: Some tables use -8.88.
-LOWEST = -8.5
 
 
 def measure(columns: Columns, own: Spelling, over: str, spellings: list[Spelling], keep_flagged: bool) -> Measured:

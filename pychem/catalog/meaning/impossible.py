@@ -11,6 +11,10 @@ from pychem.catalog.measured import Measured
 from pychem.catalog.solar import solar_scale
 from pychem.catalog.species import element_of
 
+#: No star is this many dex from the Sun, so 9.99, -30 and -9999.99 all mean "not measured".
+SENTINEL = 9.0
+#: Some tables use -8.88.
+LOWEST = -8.5
 #: In dex, for the common elements. [Fe/H] = 3.5 is more iron than hydrogen by mass, and the most carbon-rich stars
 #: have a [C/Fe] of about 5. Rare elements reach far higher in peculiar stars.
 HIGHEST_OVER_HYDROGEN, HIGHEST = 3.5, 6.0

@@ -6,6 +6,7 @@ import numpy as np
 
 from pychem.catalog import cells
 from pychem.catalog.meaning.columns import Columns
+from pychem.catalog.meaning.impossible import SENTINEL
 from pychem.catalog.meaning.roles import Companion
 from pychem.core.errors import InputError
 
@@ -26,7 +27,7 @@ def find_limits(
         if role not in ("limit", "detection") and (role != "high" or has_low or column.dtype.kind == "f"):
             continue
         given = cells.numbers(column, with_limits=True) if cells.is_numeric(column) else np.full(len(side), np.nan)
-        given[np.abs(given) >= 9] = np.nan  # Sentinels.
+        given[np.abs(given) >= SENTINEL] = np.nan
         if role == "detection":
             if (given % 1 > 0).any():
                 continue
