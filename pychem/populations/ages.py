@@ -13,11 +13,13 @@ from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.core.tasks import chunks
 from pychem.populations.hierarchy import Hierarchy
-from pychem.stats.comparisons import Freedom
+from pychem.stats.comparisons import Freedom, dunnett_of_moments
 
 #: In Gyr. Younger ages are left out, as in the paper: their logarithms would outweigh all the others.
 YOUNGEST = 0.1
 FEWEST_AGES = 6
+#: The least variance of log age in a group, so that rounding error cannot part groups of one and the same age.
+ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,23 +141,28 @@ def distinct_ages(
         raise InputError(f"Comparing ages needs at least {FEWEST_AGES} stars with one, and there are {dated.sum()}.")
     log_age = log_age[dated]
     error = np.nan_to_num(hierarchy.stars["age_error"][dated] / 10**log_age / np.log(10))
-    cuts: dict[int, np.ndarray] = {}
+    # In the tree's order every group is a range, so running sums give its moments at any k.
+    in_order = dated[hierarchy.tree.order - 1]
+    order = (dated.cumsum() - 1)[hierarchy.tree.order - 1][in_order]
+    splits = np.append(0, in_order.cumsum())[hierarchy.tree.spans[::-1, 1]]
 
     def largest_k(samples: np.ndarray) -> np.ndarray:
-        best = np.ones(len(samples), np.int64)
-        for k in range(2, len(log_age) // 3 + 1):
-            if k not in cuts:
-                cuts[k] = hierarchy.tree.cutree(k)[dated]
-            going = np.flatnonzero(best == k - 1)
-            if not len(going) or len(np.unique(cuts[k])) < k:
+        best, sums = np.ones(len(samples), np.int64), np.zeros((2, len(samples), len(order) + 1))
+        centred = samples.take(order, axis=1) - np.median(log_age)
+        np.cumsum(centred, axis=1, out=sums[0, :, 1:])
+        np.cumsum(np.square(centred, out=centred), axis=1, out=sums[1, :, 1:])
+        for k in range(2, len(order) // 3 + 1):
+            edges = np.sort([0, *splits[: k - 1], len(order)])
+            size, going = np.diff(edges), np.flatnonzero(best == k - 1)
+            if not len(going) or not size.all():
                 break
-            test = stats.dunnett(
-                samples[going], cuts[k], confidence=confidence, freedom=freedom, backend=hierarchy.backend
-            )
+            mean, squares = np.diff(sums[..., edges][:, going]) / size
+            scatter = (squares - mean**2).clip(ROUNDING)
+            test = dunnett_of_moments(np.arange(k), size, mean, scatter, confidence, freedom, hierarchy.backend)
             best[going] += test.distinct.all(axis=1)
         return best
 
     generator, redrawn = np.random.default_rng(rng), np.empty(draws if error.any() else 0, np.int64)
-    for part in chunks(len(redrawn), 1 + 2_000_000 // len(log_age)):
-        redrawn[part] = largest_k(generator.normal(log_age, error, (part.stop - part.start, len(log_age))))
+    for part in chunks(len(redrawn), 1 + 500_000 // len(log_age)):
+        redrawn[part] = largest_k(log_age + error * generator.standard_normal((part.stop - part.start, len(log_age))))
     return DistinctAges(int(largest_k(log_age[np.newaxis])[0]), len(log_age), redrawn)

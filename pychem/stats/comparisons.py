@@ -108,13 +108,26 @@ def dunnett(
     k = len(levels)
     if code.shape != samples.shape[-1:] or k < 2:
         raise InputError("groups must have a label for each value, and at least two different ones.")
-    if not 0 < number("confidence", confidence) < 1 or freedom not in ("n-1", "n-k"):
-        raise InputError('confidence must lie between 0 and 1, and freedom must be "n-1" or "n-k".')
     require_memory(50 * k**2 * samples.size / len(code), f"Comparing {k:,} groups", "Put the values in fewer groups.")
     members = [samples[..., code == group] for group in range(k)]
     mean = np.stack([each.mean(axis=-1) for each in members], axis=-1)
-    variance = np.stack([each.var(axis=-1) for each in members], axis=-1) / np.maximum(size - 1, 1)
+    mean_square = np.stack([each.var(axis=-1) for each in members], axis=-1)
+    return dunnett_of_moments(levels, size, mean, mean_square, confidence, freedom, backend)
 
+
+def dunnett_of_moments(
+    levels: np.ndarray,
+    size: np.ndarray,
+    mean: np.ndarray,
+    mean_square: np.ndarray,
+    confidence: float,
+    freedom: Freedom,
+    backend: Backend,
+) -> Comparisons:
+    """The same from each group's label, size, mean, and mean square about that. The last axis is the groups'."""
+    if not 0 < number("confidence", confidence) < 1 or freedom not in ("n-1", "n-k"):
+        raise InputError('confidence must lie between 0 and 1, and freedom must be "n-1" or "n-k".')
+    k, variance = len(levels), mean_square / np.maximum(size - 1, 1)
     engine = choose_engine(backend, r_seconds=2e-3 * k)
     degrees = size - (1 if freedom == "n-1" else k)
     critical = np.array([_critical(engine.name, confidence, k, int(df)) if df > 1 else np.nan for df in degrees])
