@@ -14,6 +14,7 @@ from pychem.populations.hierarchy import Hierarchy
 from pychem.populations.mixture import refined_groups
 from pychem.populations.redraws import MIXTURE_REDRAWS, number_of_redraws, redrawn_mixtures
 from pychem.populations.stability import FINEST, Evidence, Stability
+from pychem.stats.libraries import one_thread
 
 Method = Literal["ward", "mixture"]
 
@@ -71,7 +72,8 @@ def find_groups(
     [200, 100]
     """
     k = checked_request(k, method, len(hierarchy.stars))
-    return chosen_groups(Evidence(hierarchy, k or 1, redraws, rng, executor), k, method, order_by)
+    with one_thread("blas"):
+        return chosen_groups(Evidence(hierarchy, k or 1, redraws, rng, executor), k, method, order_by)
 
 
 def checked_request(k: int | None, method: str, n_stars: int) -> int | None:

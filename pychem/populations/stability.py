@@ -15,6 +15,7 @@ from pychem.core.results import Tabular
 from pychem.populations import valley
 from pychem.populations.hierarchy import Hierarchy
 from pychem.populations.redraws import TreeTop, agreement, number_of_redraws, redrawn_trees
+from pychem.stats.libraries import one_thread
 
 #: The mean Jaccard index from which a group counts as repeating (Hennig 2007).
 REPEATS = 0.75
@@ -136,7 +137,8 @@ def stability(
     """
     groupings = [hierarchy.of_clustered(cut) for cut in cuts]
     evidence = Evidence(hierarchy, max((each.max() for each in groupings), default=1), redraws, rng, executor)
-    return [evidence.weigh(each) for each in groupings]
+    with one_thread("blas"):
+        return [evidence.weigh(each) for each in groupings]
 
 
 class Evidence:

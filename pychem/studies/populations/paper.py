@@ -1,5 +1,6 @@
 """The paper's own analysis: its gap statistic and groups, the first split in two dimensions, and the groups' ages."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import pandas as pd
 from pychem import populations, stats
 from pychem.core import progress
 from pychem.core.errors import InputError
+from pychem.core.tasks import thread_count
 from pychem.populations.ages import FEWEST_AGES, YOUNGEST, log_ages
 from pychem.populations.stability import Evidence
 from pychem.studies.populations.sample import has_ages, ordering
@@ -70,21 +72,22 @@ def analysed(evidence: Evidence, subsample: int, generator: np.random.Generator)
     """The references and the embeddings take ``subsample`` stars."""
     hierarchy, skipped = evidence.hierarchy, []
     stars, (gap_rng, age_rng, subsample_rng) = hierarchy.stars, generator.spawn(3)
+    components = stats.prcomp(hierarchy.points, backend=hierarchy.backend)
+    shown = np.sort(subsample_rng.permutation(len(stars))[:subsample])
+    isomap = _start_isomap(hierarchy.points[shown]) if components.x.shape[1] > 2 else None
     with progress.step("Clustering the paper's references", REFERENCES, "references"):
         gap = hierarchy.gap(references=REFERENCES, space="original", subsample=subsample, rng=gap_rng)
     order_by = ordering(hierarchy)[1]
     cuts = {k: evidence.weigh(hierarchy.cut(k, order_by)) for k in sorted({2, 3, 4, gap.k}) if k <= len(stars)}
 
-    components = stats.prcomp(hierarchy.points, backend=hierarchy.backend)
-    shown = np.sort(subsample_rng.permutation(len(stars))[:subsample])
     embeddings = {}
-    if components.x.shape[1] < 3:
+    if isomap is None:
         skipped.append("Clustering in two dimensions: there are no more than two to begin with.")
     else:
         embeddings["PCA"] = components.x[shown, :2]
         with progress.step("Finding the Isomap", len(shown), "stars"):
             try:
-                embeddings["Isomap"] = stats.isomap(hierarchy.points[shown], min(ISOMAP_NEIGHBOURS, len(shown) - 1))
+                embeddings["Isomap"] = isomap.result()
             except InputError as error:  # One wild star is no reason to lose the whole study.
                 skipped.append(f"Isomap: {error}")
     embedded = {name: _two_like(cuts[2].groups[shown], each, hierarchy.backend) for name, each in embeddings.items()}
@@ -109,6 +112,14 @@ def age_pairs(hierarchy: populations.Hierarchy, groups: np.ndarray) -> pd.DataFr
     """None unless at least two of the groups have stars with ages."""
     comparable = has_ages(hierarchy.stars) and np.ptp(groups[np.isfinite(log_ages(hierarchy.stars))])
     return populations.compare_ages(hierarchy, groups) if comparable else None
+
+
+def _start_isomap(points: np.ndarray) -> Future[np.ndarray]:
+    """Most of its work takes a single thread, so other steps can go on meanwhile."""
+    pool = ThreadPoolExecutor(1)
+    started = pool.submit(stats.isomap, points, min(ISOMAP_NEIGHBOURS, len(points) - 1))
+    pool.shutdown(wait=thread_count() == 1)
+    return started
 
 
 def _two_like(reference: np.ndarray, points: np.ndarray, backend: stats.Backend) -> np.ndarray:
