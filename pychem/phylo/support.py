@@ -142,12 +142,12 @@ def supported_nj(
         raise InputError("Support needs the abundances, to redraw them, and this is a matrix of distances.")
     redraws = checked_redraws(found, distance, redraws)
     engine = stats.nj_engine(backend, n, redraws + 1).name
-    tree = Tree.from_phylo(_build(found, distance, engine, found.values), names)
+    tree = Tree.from_phylo(build(found, distance, engine, found.values), names)
 
     likeness, parts = Likeness(tree), chunks(redraws, min(125, 1 + 5_000_000 // n**2))
     tasks = zip((part.stop - part.start for part in parts), np.random.default_rng(rng).spawn(len(parts)), strict=True)
     edges, lengths = np.empty((redraws, 2 * n - 3, 2), np.int32), np.empty((redraws, 2 * n - 3), np.float32)
-    sums, workers = np.zeros((3, n - 3)), _workers(n)
+    sums, workers = np.zeros((3, n - 3)), tree_threads(n)
     limited = ThreadPoolExecutor(workers) if not executor and workers < thread_count() else nullcontext(executor)
     with progress.step("Redrawing", redraws, "redraws"), limited as pool:
         results = results_of(functools.partial(_redraw, found, distance, engine, likeness), tasks, pool)
@@ -175,21 +175,21 @@ def checked_redraws(found: Abundances, distance: stats.Distance, redraws: int | 
     return redraws
 
 
-def expected_seconds(n_tips: int, redraws: int, engine: stats.Backend) -> float:
-    """A rough wall time of `supported_nj`, from a fit to runs on one processor of today."""
-    if engine == "r":
-        return (redraws + 1) * (1e-3 + 7e-10 * n_tips**3)
-    return (1 + np.ceil(redraws / _workers(n_tips))) * (1e-6 * n_tips + 3.4e-3 * (n_tips / 1000) ** 2.25)
-
-
-def _workers(n_tips: int) -> int:
+def tree_threads(n_tips: int) -> int:
     """As many threads as have room for a triangle of distances each."""
     return thread_count() if n_tips < 2000 else int(np.clip(0.8 * free_memory() // (4 * n_tips**2), 1, thread_count()))
 
 
-def _build(found: Abundances, distance: stats.Distance, engine: stats.Backend, values: np.ndarray) -> stats.Phylo:
+def build(found: Abundances, distance: stats.Distance, engine: stats.Backend, values: np.ndarray) -> stats.Phylo:
     errors = found.errors.clip(SMALLEST_ERROR)
     return stats.nj_of_points(values, errors=errors, distance=distance, gaps=True, backend=engine)
+
+
+def redrawn_values(found: Abundances, count: int, generator: np.random.Generator) -> np.ndarray:
+    """By (redraw, star, column)."""
+    if found.has_errors:
+        return found.redraw(count, generator)
+    return np.array([_resampled(found.values, generator) for _ in range(count)])
 
 
 def _redraw(
@@ -200,12 +200,7 @@ def _redraw(
     task: tuple[int, np.random.Generator],
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Some trees' edges and lengths, and by inner edge the number of exact matches and the sums of their likeness."""
-    size, generator = task
-    if found.has_errors:
-        stack = found.redraw(size, generator)
-    else:
-        stack = np.array([_resampled(found.values, generator) for _ in range(size)])
-    trees = _build(found, distance, engine, stack)
+    trees = build(found, distance, engine, redrawn_values(found, *task))
     edge = (trees.edge - 1).astype(np.int32)
     like = likeness.to(edge)
     return edge, trees.edge_length.astype(np.float32), np.sum([like == 1, like, like**2], axis=1)

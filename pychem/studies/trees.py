@@ -9,23 +9,23 @@ import numpy as np
 import pandas as pd
 
 from pychem import catalog, inference, phylo, stats
-from pychem.catalog.identifiers import as_key
+from pychem.catalog.identifiers import as_key, is_sun
 from pychem.core import progress
 from pychem.core.checks import Seed, count
 from pychem.core.errors import InputError
 from pychem.core.results import Tabular
+from pychem.core.tasks import on_one_thread
+from pychem.phylo import support
 from pychem.phylo.points import tip_names
 from pychem.phylo.rooting import dated_tips
-from pychem.phylo.support import checked_redraws, expected_seconds
-from pychem.studies import referee
+from pychem.studies import duration, referee
+from pychem.studies.referee.agreement import number_of_shuffles
 from pychem.studies.referee.origins import Scorer
 
 MAX_STARS = 50_000
 MAX_BRANCHES = 1000
 #: The cost of the chance level of the separation goes as the square of the number of origins.
 SEPARATED_ORIGINS = 30
-#: About what a run takes besides building its trees and writing its tables.
-OTHER_SECONDS = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -184,14 +184,11 @@ def run(
         raise InputError("The outgroup must be some of the stars, but not all.")
     if root == "age" and not outgroup:
         dated_tips(stars["age"])
-    redraws = checked_redraws(found, distance, redraws)
+    redraws = support.checked_redraws(found, distance, redraws)
     engine = stats.nj_engine(backend, len(stars), redraws + 1).name
-    if not executor:
-        seconds = expected_seconds(len(stars), redraws, engine) + bool(trends) * expected_seconds(len(stars), 0, engine)
-        progress.expect(
-            seconds + OTHER_SECONDS + 3e-4 * len(stars),
-            f"It builds {redraws:,} trees for the support; fewer --redraws shorten it.",
-        )
+    separated = n_origins if 1 < n_origins <= SEPARATED_ORIGINS else 0
+    if progress.is_shown():
+        _announce(found, distance, engine, redraws, k, separated, bool(trends), verdict, executor)
 
     histories = inference.count_histories(stars, labels, rng=rng) if verdict else None
     generator = np.random.default_rng(rng)
@@ -200,7 +197,7 @@ def run(
     )
     tree, branches = supported.tree, supported.tree.cut(k)
     before = phylo.nj(trends.before.abundances(labels), distance=distance, backend=engine).cut(k) if trends else None
-    more = {"separation": _separation(tree, stars)} if 1 < n_origins <= SEPARATED_ORIGINS else None
+    more = {"separation": _separation(tree, stars)} if separated else None
     review = referee.review(
         branches, stars, origin=origin, trends=trends, groups_before=before, more_scores=more, rng=generator
     )
@@ -222,7 +219,7 @@ def _sample(
     detrend: Iterable[str] | str | None,
     outgroup: list[str],
 ) -> tuple[catalog.Catalog, list[str], referee.Trends | None]:
-    keep_sun = any(name.lower() in ("sun", "sol") for name in outgroup)
+    keep_sun = bool(is_sun(outgroup).any())
     stars, labels = catalog.select(referee.with_origins(given, origin), elements, over=over, keep_sun=keep_sun)
     enough = 2 * np.isfinite(stars.abundances(labels).values).sum(axis=1) > len(labels)
     stars = stars if enough.all() else stars.where(enough, "having at most half of the abundances")
@@ -233,6 +230,37 @@ def _sample(
     trends = referee.detrend(stars, detrend, labels) if detrend else None
     stars = trends.stars if trends else stars
     return referee.noting_lost_origins(given, stars, origin), labels, trends
+
+
+def _announce(
+    found: catalog.Abundances,
+    distance: stats.Distance,
+    engine: stats.Backend,
+    redraws: int,
+    k: int,
+    origins: int,
+    detrended: bool,
+    verdict: bool,
+    executor: Executor | None,
+) -> None:
+    n, slowness = len(found.values), duration.slowness()
+    tips, power, threads = (min(n, 300), 3, 1) if engine == "r" else (min(n, 2000), 2.2, support.tree_threads(n))
+    trial = found[duration.evenly(tips, n)].with_typical_errors()
+    count, generator = min(20, 1 + 100_000 // tips**2), np.random.default_rng(0)
+
+    def redraw() -> None:
+        on_one_thread(support.build, trial, distance, engine, support.redrawn_values(trial, count, generator))
+
+    tree = duration.timed(redraw) / count * (n / tips) ** power
+    whole = (1 + detrended) * tree + slowness * n * (1.5e-4 + 4e-7 * k)
+    whole += slowness * 1e-7 * n * origins**2 * number_of_shuffles(n, origins**2 / 4)
+    # A sixth more goes on comparing each tree with the first. The consensus is found on one thread.
+    repeats = duration.shared(1.15 * tree, redraws, threads) + slowness * 4e-7 * n * redraws
+    by_advice = {
+        f"It builds {redraws:,} trees for the support; fewer --redraws shorten it.": repeats,
+        duration.FEWER_STARS: whole,
+    }
+    duration.announce(by_advice, slowness * (2 + verdict * duration.verdict_seconds(n)), engine, executor)
 
 
 def _rooted(tree: phylo.Tree, stars: catalog.Catalog, root: str, outgroup: list[str]) -> tuple[phylo.Tree, str]:

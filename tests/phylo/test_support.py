@@ -136,10 +136,10 @@ def test_large_trees_get_fewer_redraws_and_only_the_threads_that_memory_allows(m
     assert [support.default_redraws(n) for n in (4, 3000, 10_000, 27_238, 50_000)] == [1000, 1000, 90, 12, 10]
     monkeypatch.setattr(support, "thread_count", lambda: 64)
     monkeypatch.setattr(support, "free_memory", lambda: 16e9)
-    assert [support._workers(n) for n in (1000, 27_238, 50_000)] == [64, 4, 1]
+    assert [support.tree_threads(n) for n in (1000, 27_238, 50_000)] == [64, 4, 1]
     np.testing.assert_array_equal(*(with_workers(count, monkeypatch).tree.transfer for count in (1, 3)))
 
 
 def with_workers(count, monkeypatch):
-    monkeypatch.setattr(support, "_workers", lambda n: count)
+    monkeypatch.setattr(support, "tree_threads", lambda n: count)
     return supported(redraws=300)

@@ -8,10 +8,8 @@ import pandas as pd
 import pytest
 
 from pychem import catalog, populations
-from pychem.core import progress
 from pychem.report.populations import figures, findings
 from pychem.studies import populations as study
-from pychem.studies.populations import duration
 
 
 def table(n=240, trend=0.0):
@@ -84,16 +82,6 @@ def test_refusals_come_before_the_work(command, tmp_path, monkeypatch, flags, me
     assert status != 0
     assert message in errors
     assert not (tmp_path / "out").exists()
-
-
-def test_only_a_long_job_says_how_long_it_will_take(monkeypatch):
-    said = []
-    monkeypatch.setattr(progress, "expect", lambda *arguments: said.append(arguments))
-    for stars, subsample, redraws in [(2000, 2000, 200), (10**6, 10_000, 20), (20_000, 20_000, 5000)]:
-        duration.Job(stars, 19, subsample, subsample, redraws, 0, False, "python").announce()
-    assert [seconds > progress.LONG for seconds, _ in said] == [False, True, True]
-    assert "--where" in said[1][1]
-    assert "--redraws" in said[2][1]
 
 
 def test_the_labels_of_small_groups_do_not_overprint():

@@ -14,8 +14,9 @@ from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.populations.choice import Method, checked_request, chosen_groups, partition
 from pychem.populations.hierarchy import WHOLE, star_table, subsample_size
-from pychem.populations.redraws import MIXTURE_REDRAWS, number_of_redraws
+from pychem.populations.redraws import number_of_redraws
 from pychem.populations.stability import Evidence
+from pychem.stats.libraries import one_thread
 from pychem.studies import referee
 from pychem.studies.populations.duration import Job
 from pychem.studies.populations.paper import REFERENCES, PaperAnalysis, age_pairs, analysed
@@ -154,9 +155,11 @@ def run(
     stars = referee.noting_lost_origins(given, trends.stars if trends else stars, origin)
     k, n = checked_request(k, method, len(stars)), len(stars)
     size, paper_size = subsample_size(subsample, n), subsample_size(subsample, n, WHOLE)
-    mixtures = number_of_redraws(redraws, n, MIXTURE_REDRAWS) if method == "mixture" else 0
     engine = stats.hclust_engine(backend, n, 2 * REFERENCES).name
-    Job(n, len(labels), size, paper_size, number_of_redraws(redraws, n), mixtures, bool(trends), engine).announce()
+    number_of_redraws(redraws, n)  # Refused before the work.
+    if progress.is_shown():
+        assigned = 0 if assign is None else len(assign)
+        Job(stars, labels, k, method, redraws, subsample, bool(trends), verdict, assigned, engine).announce(executor)
     paper_rng, gap_rng, evidence_rng, review_rng, verdict_rng = np.random.default_rng(rng).spawn(5)
 
     def evidence_from(sample: catalog.Catalog) -> Evidence:
@@ -166,14 +169,15 @@ def run(
             )
         return Evidence(tree, k or 1, redraws, evidence_rng, executor)
 
-    before = partition(evidence_from(trends.before), k, method) if trends else None
-    evidence = evidence_from(stars)
-    hierarchy = evidence.hierarchy
-    ordered_by, order_by = ordering(hierarchy)
-    found = chosen_groups(evidence, k, method, order_by)
-    with progress.step("Clustering uniform references", REFERENCES, "references"):
-        gap = hierarchy.gap(references=REFERENCES, subsample=size, rng=gap_rng)
-    paper = analysed(evidence, paper_size, paper_rng)
+    with one_thread("blas"):  # Its threads would spin between these small products, and starve ours.
+        before = partition(evidence_from(trends.before), k, method) if trends else None
+        evidence = evidence_from(stars)
+        hierarchy = evidence.hierarchy
+        ordered_by, order_by = ordering(hierarchy)
+        found = chosen_groups(evidence, k, method, order_by)
+        with progress.step("Clustering uniform references", REFERENCES, "references"):
+            gap = hierarchy.gap(references=REFERENCES, subsample=size, rng=gap_rng)
+        paper = analysed(evidence, paper_size, paper_rng)
     histories = inference.count_histories(stars, labels, rng=verdict_rng) if verdict else None
     several = histories if histories and histories.verdict == "several" else None
     same = np.array_equal(paper.found.groups, found.groups)

@@ -32,8 +32,12 @@ def rand_of_counts(counts: np.ndarray) -> float:
 
 
 def shuffles(labels: np.ndarray, rng: np.random.Generator, cost: float = 1) -> Iterator[np.ndarray]:
-    """200 random orders of the labels; down to 20 for over 10,000 stars, or for fewer at a higher ``cost`` a star."""
-    return (rng.permutation(labels) for _ in range(int(np.clip(2_000_000 / cost / len(labels), 20, 200))))
+    return (rng.permutation(labels) for _ in range(number_of_shuffles(len(labels), cost)))
+
+
+def number_of_shuffles(n_stars: int, cost: float) -> int:
+    """200; down to 20 for over 10,000 stars, or for fewer at a higher ``cost`` a star."""
+    return int(np.clip(2_000_000 / max(cost, 1) / n_stars, 20, 200))
 
 
 def quantile_bins(values: np.ndarray, count: int) -> np.ndarray:
