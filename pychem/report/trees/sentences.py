@@ -98,6 +98,7 @@ def _support(study: StarTree) -> list[str]:
         transfer = f", and transfer support by up to {100 * inner['error'].max():.0f}" * (redraws > 1)
         sentences.append(
             f"With so few trees, exact support is itself uncertain by up to {50 / np.sqrt(redraws):.0f} percentage "
-            f"points{transfer} (one standard error). More --redraws reduce that."
+            f"points{transfer} (one standard error). A branch that is in every one of them may have a true support "
+            f"as low as {0.05 ** (1 / redraws):.0%} (95% confidence). More --redraws narrow these."
         )
     return sentences
