@@ -129,23 +129,6 @@ def add_distance_terms(typing: Any, total: Any, vector: Any, value: Any) -> Any:
 
 
 @intrinsic
-def store_chosen(typing: Any, array: Any, index: Any, value: Any, bits: Any) -> Any:
-    """Store side by side the lanes whose bits are set. Returns how many."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        mask = builder.bitcast(
-            builder.trunc(args[3], ir.IntType(value.count)), ir.VectorType(ir.IntType(1), value.count)
-        )
-        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        kind = ir.FunctionType(ir.VoidType(), [args[2].type, address.type, mask.type])
-        name = f"llvm.masked.compressstore.v{value.count}{args[2].type.element.intrinsic_name}"
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [args[2], address, mask])
-        return builder.ctpop(args[3])
-
-    return types.int64(array, types.intp, value, types.int64), emit
-
-
-@intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Ask for a vector that will be loaded soon. It may lie past the array's end."""
 

@@ -1,7 +1,8 @@
 """Statistical methods on plain arrays. Those from R have one signature and two engines."""
 
-import importlib
 from typing import TYPE_CHECKING
+
+from pychem.core.lazy import lazy_exports
 
 # Each method is imported on first use: numba takes longer to load than a small job to run, and scikit-learn a second.
 _EXPORTS = {
@@ -29,16 +30,7 @@ if TYPE_CHECKING:
     from pychem.stats.shapley import grid_shapley
     from pychem.stats.ward import HClust, hclust, hclust_engine
 else:
-
-    def __getattr__(name: str) -> object:
-        for module, names in _EXPORTS.items():
-            if name in names:
-                globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
-                return globals()[name]
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return __all__
+    __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS)
 
 
 __all__ = [
