@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pychem.core.checks import finite_array, number, set_numbers
 from pychem.core.errors import InputError
-from pychem.core.settings import known_keys
+from pychem.core.settings import built
 from pychem.gce.elements import ATOMIC_WEIGHT, Factors
 from pychem.gce.imf import IMFS, KROUPA, PowerLawIMF
 from pychem.gce.inflow import INFLOWS, ExponentialInflow, Inflow
@@ -294,18 +294,12 @@ def _law(part: str, value: Any, laws: Mapping[str, Any]) -> Any:
     settings = {"law": value} if isinstance(value, str) else dict(value)
     if (name := settings.pop("law", None)) not in laws:
         raise InputError(f"The law of {part} must be one of {', '.join(laws)}, not {name!r}.")
-    return _built(laws[name], settings, f"The {name} {part}")
+    return built(laws[name], settings, f"The {name} {part}")
 
 
 def _imf(value: Any) -> PowerLawIMF:
     if isinstance(value, dict):
-        return _built(PowerLawIMF, value, "An IMF")  # type: ignore[no-any-return]
+        return built(PowerLawIMF, value, "An IMF")  # type: ignore[no-any-return]
     if not isinstance(imf := IMFS.get(value.lower()) if isinstance(value, str) else value, PowerLawIMF):
         raise InputError(f"imf must be one of {', '.join(IMFS)}, or slopes and breaks, not {value!r}.")
     return imf
-
-
-def _built(kind: Any, settings: dict[str, Any], what: str) -> Any:
-    fields = dataclasses.fields(kind)
-    required = [field.name for field in fields if field.default is dataclasses.MISSING]
-    return kind(**known_keys(settings, what, *(field.name for field in fields), required=required))

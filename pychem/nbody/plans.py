@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pychem.core.errors import InputError
-from pychem.core.settings import known_keys, read_toml
+from pychem.core.settings import built, known_keys, read_toml
 from pychem.nbody.builders import Cloud, Cluster, Orbit
 from pychem.nbody.galaxy import Halo, Tide
 from pychem.nbody.runs import Run
@@ -47,18 +47,15 @@ def read_plan(path: str | os.PathLike[str]) -> list[Run | Simulation]:
 def _to_simulate(table: dict[str, Any]) -> Run:
     keys = [field.name for field in dataclasses.fields(Run) if field.name != "forces"]
     known_keys(table, "a run", *keys, *_FORCES, required=["name", "clusters"])
-    clusters = [_built(Cloud if "virial_ratio" in each else Cluster, each) for each in table["clusters"]]
-    forces = [_built(kind, table.pop(key)) for key, kind in _FORCES.items() if key in table]
+    clusters = [
+        built(Cloud, each, "the cloud") if "virial_ratio" in each else built(Cluster, each, "the cluster")
+        for each in table["clusters"]
+    ]
+    forces = [built(kind, table.pop(key), f"the {key}") for key, kind in _FORCES.items() if key in table]
     table.update(clusters=clusters, forces=forces)
     if "orbit" in table:
-        table["orbit"] = _built(Orbit, table["orbit"])
+        table["orbit"] = built(Orbit, table["orbit"], "the orbit")
     return Run(**table)
-
-
-def _built(kind: Any, table: dict[str, Any]) -> Any:
-    fields = dataclasses.fields(kind)
-    required = [field.name for field in fields if field.default is dataclasses.MISSING]
-    return kind(**known_keys(table, f"the {kind.__name__.lower()}", *(each.name for each in fields), required=required))
 
 
 def _from_files(table: dict[str, Any], folder: Path) -> Simulation:
