@@ -9,7 +9,7 @@ import pytest
 from astropy.io import fits
 
 from pychem import InputError, catalog
-from pychem.report.files import table_bytes
+from pychem.report.table_files import table_bytes
 
 CASES = Path(__file__).with_name("cases")
 SIX = {"[Fe/H]": -0.6, "[Mg/Fe]": 0.225}

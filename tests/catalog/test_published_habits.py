@@ -227,3 +227,32 @@ def test_whole_numbers_after_whole_names(read):
     assert read("Star NFe feh", "Vega 12 -0.5", "Sirius 30 0.4").ids.tolist() == ["Vega", "Sirius"]
     stars = read("Star       [Fe/H]  [Mg/Fe]", "HD 122563   -2.70", "HD 140283             0.30")
     np.testing.assert_array_equal(stars.abundances().values, [[-2.7, np.nan], [np.nan, 0.3]])
+
+
+@pytest.mark.parametrize("separator", [",", " ", "\t", ";"])
+@pytest.mark.parametrize("title", ["Abundances", "Table 2: Abundances of the stars in the field", "My stars\n\nMay"])
+def test_a_title_may_stand_above_a_commented_header(tmp_path, separator, title):
+    table = "#name,[Fe/H],[Mg/Fe],age\na,-1.0,0.3,9.5\nb,-0.5,0.2,7.5\nc,0.1,0.0,2.5\nd,0.2,0.1,3.5\n"
+    (file := tmp_path / "stars.txt").write_text(f"{title}\n{table.replace(',', separator)}")
+    assert catalog.read(file).abundances(["[Fe/H]"]).values.ravel().tolist() == [-1.0, -0.5, 0.1, 0.2]
+
+
+@pytest.mark.parametrize("comment", ["# - dex dex", "# name iron magnesium", "# from our paper"])
+def test_a_comment_under_the_header_is_not_the_header(tmp_path, comment):
+    (file := tmp_path / "stars.txt").write_text(f"name [Fe/H] [Mg/Fe]\n{comment}\na -1.0 0.3\nb -0.5 0.2\n")
+    assert catalog.read(file).abundances(["[Fe/H]"]).values.ravel().tolist() == [-1.0, -0.5]
+
+
+@pytest.mark.parametrize("marks", ["1,0,0", "0,1,1", "<,,"])
+def test_limits_on_ages_are_found_as_those_on_abundances_are(tmp_path, marks):
+    rows = zip(["a,-1.0,9.5,", "b,-0.5,7.5,1.0", "c,0.1,2.5,0.5"], marks.split(","), strict=True)
+    (file := tmp_path / "stars.csv").write_text("name,[Fe/H],age,e_age,l_age\n" + "\n".join(map(",".join, rows)))
+    np.testing.assert_array_equal(catalog.read(file).to_pandas()["age"], [np.nan, 7.5, 2.5])
+
+
+def test_unexplained_limits_on_ages_are_settled_by_the_user(read):
+    rows = "name,[Fe/H],age,l_age", "a,-1.0,9.5,1", "b,-0.5,7.5,0"
+    with pytest.raises(InputError, match="l_age=detection"):
+        read(*rows)
+    for meaning, ages in {"limit": [np.nan, 7.5], "detection": [9.5, np.nan]}.items():
+        np.testing.assert_array_equal(read(*rows, columns={"l_age": meaning}).to_pandas()["age"], ages)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pychem.catalog.formats import blanks
 from pychem.catalog.formats.body import Body
-from pychem.catalog.formats.header import find_header, find_separator
+from pychem.catalog.formats.header import find_header, find_separator, title_length
 from pychem.catalog.formats.lines import OPENING, Line, comment_test, filled_lines
 from pychem.catalog.formats.sheet import Request, Sheet, unique_names
 from pychem.core.errors import InputError
@@ -22,6 +22,7 @@ def read_delimited(text: str, request: Request, separator: str | None = None) ->
     if not separator and (spans := blanks.dashed_spans(sorted(rows + comments), text)):
         return read_delimited(blanks.with_tabs(text, spans), request, "\t")
     separator = separator or find_separator([line.text for line in rows])
+    rows = rows[title_length(rows, comments, separator) :]
     above = [line.text.lstrip("# ") for line in comments if line.number < rows[0].number]
     header = find_header(rows, above, separator, request.unnamed)
     names = unique_names(name or f"column{k}" for k, name in enumerate(header.names, 1))

@@ -52,6 +52,19 @@ def find_header(lines: list[Line], comments: list[str], separator: str, unnamed:
     return Header(names, units, lines[at] if at >= 0 else None, rows[first:])
 
 
+def title_length(lines: list[Line], comments: list[Line], separator: str) -> int:
+    """How many lines are only a title, above a comment that names more of the columns than any of them does."""
+    for comment in comments:
+        title = [fields(line.text, separator) for line in lines if line.number < comment.number]
+        if len(title) == len(lines) or any(count_numbers(row) > len(list(filter(None, row))) / 2 for row in title):
+            break
+        names, under = fields(comment.text.lstrip("# "), separator), fields(lines[len(title)].text, separator)
+        fits = len(names) == len(under) and count_numbers(under) and not count_numbers(names)
+        if title and fits and all(len(row) > len(names) or _score(row) < _score(names) for row in title):
+            return len(title)
+    return 0
+
+
 def _score(names: list[str]) -> int:
     return len({name for name in names if not _UNIT.fullmatch(name)}) - count_numbers(names)
 

@@ -7,6 +7,7 @@ import numpy as np
 from pychem.catalog import cells
 from pychem.catalog.meaning.columns import Columns
 from pychem.catalog.meaning.declared import UNITS
+from pychem.catalog.meaning.limits import find_limits
 from pychem.catalog.meaning.neighbours import unnamed_role
 from pychem.catalog.meaning.roles import Companion, readings, uncertainty
 
@@ -14,6 +15,7 @@ AGE = re.compile(r"(^|[\W_\d]|log|lg|ln|err|sig|^[eds])age(?!nt|nc)|(?-i:[a-z]Ag
 _UNIT = r"[_ ]?[(\[]?(?<![a-z])(?:[kmg]?yrs?|dex)\b[)\]]?|_[kmg]?yr(?=_)"
 _CENTRE = r"[_ ]?(mp|mean|median|med|mode|peak|best|[pq]?50(th)?)$"
 _CENTRAL = {"mp", "mean", "median", "med", "mode", "peak", "best", "50"}
+_MARKS = ("limit", "detection")
 #: Words that make a column something about an age, and not an estimate of it.
 _NO_ESTIMATE = re.compile(
     r"d|n|e|err(or)?s?|unc\w*|sig(ma)?|std\w*|sd|rms|i?var|iqr|mad|disp\w*|scatter|spread|width|range|diff|delta|offset|"
@@ -49,13 +51,13 @@ def read_ages(columns: Columns) -> dict[str, np.ndarray]:
     # -9.99 and the like, in logarithms.
     value[value < -8] = np.nan
     companions = _companions(columns, name, about_ages)
-    limits = cells.limits(table[name]) != 0
-    for each in companions:
-        limits |= each.role == "limit" and (cells.limits(table[each.column]) | cells.bits(table[each.column])) != 0
-    value[limits] = np.nan
     error, error_columns = uncertainty(columns.column, value, companions)
     if (attached := cells.attached_errors(table[name])) is not None:
         error, error_columns = attached, [name]
+    marks = [each for each in companions if each.role in _MARKS]
+    marks += [Companion(other, role, -1) for role in _MARKS for other in columns.declared_as(role) if AGE.search(other)]
+    limits = find_limits(columns, name, value, error, marks)[0] != 0
+    value[limits] = np.nan
 
     base = np.e if "ln" in _words(name) else 10
     linear = base**value if logarithmic else value
@@ -79,7 +81,7 @@ def read_ages(columns: Columns) -> dict[str, np.ndarray]:
     age[too_old] = np.nan
     error[~((error >= 0) & (error < OLDEST)) | np.isnan(age)] = np.nan
 
-    columns.used |= {name, *error_columns, *(each.column for each in companions if each.role == "limit")}
+    columns.used |= {name, *error_columns}
     source = f"errors from {' and '.join(error_columns)}" if error_columns else "no errors"
     scale = ("log10 of " if base == 10 else "the natural logarithm of ") * logarithmic
     note = f"Ages come from {name}, read as {scale}{unit}, with {source}."
