@@ -19,6 +19,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 helper: Any = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 #: An unsigned index spares numba's check for a negative one, which would keep a loop scalar.
 unsigned: Any = numba.uint64
+signed: Any = numba.int64
 
 
 def kernel(function: Callable[..., Any]) -> Any:

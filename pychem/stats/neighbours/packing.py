@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pychem.core import simd
-from pychem.core.jit import helper, kernel, unsigned
+from pychem.core.jit import helper, kernel, signed, unsigned
 from pychem.core.simd import PANEL
 from pychem.stats.neighbours.lists import BOX_AXES, Clusters
 
@@ -119,15 +119,17 @@ def _sort_into_boxes(points: np.ndarray, order: np.ndarray, key: np.ndarray, sta
 def _select(key: np.ndarray, order: np.ndarray, low: int, high: int, middle: int) -> None:
     """Quickselect: no key before ``middle`` ends up above any from it on."""
     while low < high:
-        pivot, left = key[(low + high) // 2], unsigned(low)
+        # From a scrambled place, since the middle is the worst on points that go out along a track and back.
+        scrambled = (low * 2_654_435_761 + high * 40_503) * 6_364_136_223_846_793_005 >> 32 & 0x7FFF_FFFF
+        pivot, end = key[low + scrambled % (high - low + 1)], unsigned(low)
         for k in range(unsigned(low), unsigned(high + 1)):  # Swapping every time spares a mispredicted branch.
             value = key[k]
-            key[k], key[left], order[k], order[left] = key[left], value, order[left], order[k]
-            left += unsigned(value < pivot)
-        if middle < np.int64(left):
-            high = np.int64(left) - 1
-        elif low < np.int64(left):
-            low = np.int64(left)
+            key[k], key[end], order[k], order[end] = key[end], value, order[end], order[k]
+            end += unsigned(value < pivot)
+        if middle < signed(end):
+            high = signed(end) - 1
+        elif low < signed(end):
+            low = signed(end)
         else:  # The pivot is the least, so its equals go first.
             for k in range(low, high + 1):
                 if key[k] == pivot:

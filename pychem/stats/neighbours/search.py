@@ -25,7 +25,7 @@ Where neighbours are so close that sqrt(d) would pass nearly everything, the pan
 import numpy as np
 
 from pychem.core import simd
-from pychem.core.jit import helper, kernel, unsigned
+from pychem.core.jit import helper, kernel, signed, unsigned
 from pychem.core.simd import PANEL, any_below, at_most, below, first_bit, like, load_panel, maximum, multiply_add, store
 from pychem.core.tasks import chunks, in_threads
 from pychem.stats.neighbours.lists import Clusters, offer
@@ -125,7 +125,7 @@ def _screen(panels: Panels, panel: int, block: np.ndarray, copies: np.ndarray, n
     Its row of ``excess`` gets each candidate's |z_a - z_b|^2 - reach x w_b.
     """
     weight, reach, rows = block[-2], block[-1], panels.coordinates.shape[1]
-    struck = np.int64(0)
+    struck = signed(0)
     while near:  # The sums of more than two would not fit in AVX2's registers.
         rest = near & (near - 1)
         a, b, near = unsigned(first_bit(near)), unsigned(first_bit(rest if rest else near)), rest & (rest - 1)
@@ -139,6 +139,6 @@ def _screen(panels: Panels, panel: int, block: np.ndarray, copies: np.ndarray, n
         over_a, over_b = multiply_add(weights, -reach[a], sum_a), multiply_add(weights, -reach[b], sum_b)
         store(excess, a * PANEL, over_a)
         store(excess, b * PANEL, over_b)
-        struck |= np.int64(any_below(over_a, weight[a] * reach[a])) << np.int64(a)
-        struck |= np.int64(any_below(over_b, weight[b] * reach[b])) << np.int64(b)
+        struck |= signed(any_below(over_a, weight[a] * reach[a])) << signed(a)
+        struck |= signed(any_below(over_b, weight[b] * reach[b])) << signed(b)
     return struck
