@@ -154,7 +154,7 @@ class Hierarchy(Tabular):
         if complete.any() and groups.max() > 1:
             voters = stats.KNN(min(VOTERS, len(groups)), backend=self.backend).fit(self.points, groups)
             points = (values[complete] - self.center) / self.scale
-            group[complete], share[complete] = voters.predict(points), voters.winning_share(points)
+            group[complete], share[complete] = voters.vote(points)
         return star_table(new, self.abundances.labels, {"group": group, "vote_share": share})
 
     def gap(

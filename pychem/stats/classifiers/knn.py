@@ -84,8 +84,7 @@ class KNN(Classifier):
         numpy.ndarray, shape (rows,)
             The class of each row.
         """
-        codes = self._vote(X)[0]
-        return self.classes_[codes]
+        return self.vote(X)[0]
 
     def winning_share(self, X: ArrayLike) -> np.ndarray:
         """The winning class's share of the votes, which R calls ``prob``.
@@ -100,15 +99,27 @@ class KNN(Classifier):
         numpy.ndarray, shape (rows,)
             A fraction for each row.
         """
-        return self._vote(X)[1]
+        return self.vote(X)[1]
 
-    def _vote(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def vote(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Both `predict` and `winning_share`, for the time of one.
+
+        Parameters
+        ----------
+        X : array_like, shape (rows, columns)
+            The new rows, in the columns and units of the training rows.
+
+        Returns
+        -------
+        classes, shares : numpy.ndarray, shape (rows,)
+            The class of each row, and that class's share of its votes.
+        """
         queries = self._queries(X)
         if self.engine_.name == "python":
             votes = count_votes(self.rows_, self.codes_, queries, self.k_)
-            return winners(votes, self.seed_), votes.max(axis=1) / votes.sum(axis=1)
+            return self.classes_[winners(votes, self.seed_)], votes.max(axis=1) / votes.sum(axis=1)
         try:
             found = r_bridge.call("knn", self.rows_, self.codes_, queries, self.k_, self.seed_)
         except r_bridge.RError as error:
             raise InputError(f'{error}. R cannot hold 1,000 equally near rows; use backend="python".') from None
-        return found["class"], found["share"]
+        return self.classes_[found["class"]], found["share"]
