@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from pychem.cli import options, reading
+from pychem.core.errors import InputError
 
 if TYPE_CHECKING:
     from pychem.nbody import Run, Simulation
@@ -105,6 +106,8 @@ def classify(
     from pychem.report import mergers as report
     from pychem.report.folder import ResultFolder
 
+    if library_size and (plan or preset):
+        raise InputError("--plan and --preset take the place of the library, so leave out --library-size.")
     folder = output and ResultFolder(
         output, "mergers classify", report.VERDICT_FILES, inputs=[*files, plan, add], format=format, tables=tables
     )

@@ -91,3 +91,8 @@ def test_settings(command, tmp_path, words, name, case):
 def test_values(command, tmp_path, words, text, cause):
     assert cause in refusal(command, tmp_path, "a.toml", text, *words.split())
     assert not (tmp_path / "out/report.html").exists()
+
+
+def test_a_library_size_is_not_ignored_beside_a_preset(command):
+    status, _, error = command("mergers", "classify", "members.csv", "--preset", "short", "--library-size", 50)
+    assert status and "leave out --library-size" in error
