@@ -52,7 +52,7 @@ def fit(
             stars, chosen, k=k, by=by, elements=elements, ages=not no_ages, samples=samples, exact=exact, rng=seed
         )
         page = report.write(result, folder, seed)
-    print(*report.findings(result), *result.stars.notes, f"Report: {page}", sep="\n")
+    print(*dict.fromkeys([*report.findings(result), *result.stars.notes]), f"Report: {page}", sep="\n")
 
 
 def _changes(fixed: list[str], freed: list[str]) -> dict[str, str]:

@@ -23,7 +23,7 @@ def findings(fit: Fit) -> list[str]:
     shared = _of_interest(table[table["history"] == SHARED])
     results = [f"{_title(fit, name)}: {_values(_of_interest(table[table['history'] == name]))}." for name in fit.names]
     results += [f"Shared by all: {_values(shared)}."] if len(shared) else []
-    simulated = ["These stars are simulated, not observed."] if "simulated" in fit.stars.source.lower() else []
+    simulated = [note for note in fit.stars.notes if note.startswith("These stars are simulated")]
     return [
         *verdict.findings(fit.histories)[:1],
         *simulated,
