@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import shared
-from pychem import catalog, gce, phylo, populations
+from pychem import catalog, gce, phylo, populations, stats
 from pychem.populations.mixture import refined_groups
 from pychem.studies import populations as study
 from pychem.studies.referee.agreement import adjusted_rand
@@ -191,24 +191,45 @@ def methods(rng):
 
 def subsample(_):
     def row(size):
-        result = study.run(stars, subsample=size, verdict=False, rng=0)
+        result = whole if size == len(stars) else study.run(stars, subsample=size, verdict=False, rng=0)
         found, paper = result.found, result.paper
         return (
             f"{size:,}" if size else "The default",
             "; ".join(f"{each:,}" for each in found.to_pandas()["stars"]),
             "; ".join(f"{each:.2f}" for each in found.jaccard),
             f"{(found.probability >= 0.9).mean():.1%}",
+            f"{((found.probability >= 0.9) == (whole.found.probability >= 0.9)).mean():.1%}",
             f"{paper.gap.k}; {result.gap.k}",
             ", ".join(map(str, np.flatnonzero(paper.found.repeats) + 1)),
             "; ".join(f"{(each == 1).mean():.1%}" for each in paper.embedded_groups.values()),
         )
 
     stars = read(RED_CLUMP)
-    header = ["Subsample", "Groups", "Stability", "Stars with probability ≥ 0.9", "Gap: the paper's; on components"]
-    table([*header, "The paper's groups that repeat", "High-α in PCA; in Isomap"], map(row, (len(stars), None, 10_000)))
+    whole = study.run(stars, subsample=len(stars), verdict=False, rng=0)
+    header = ["Subsample", "Groups", "Stability", "Stars with probability ≥ 0.9", "Stars on the same side of 0.9"]
+    header += ["Gap: the paper's; on components", "The paper's groups that repeat", "High-α in PCA; in Isomap"]
+    table(header, map(row, (len(stars), None, 10_000, 1000)))
+
+
+def smaller_references(rng):
+    def row(name):
+        hierarchy = populations.ward(*study.sample.selected(read(name), None, "auto", None, False), backend="python")
+        n = len(hierarchy.stars)
+        gaps = [[hierarchy.gap(space="original", subsample=size, rng=rng) for _ in range(5)] for size in (n, n // 3)]
+        errors = [np.mean([gap.error for gap in each]) for each in gaps]
+        return name, *(", ".join(str(gap.k) for gap in each) for each in gaps), f"{errors[1] / errors[0]:.2f}"
+
+    names = [RED_CLUMP, "apogee/giants_dr17_ages.csv.gz", HARPS, "abundances/galah_dr3_halo.fits.gz"]
+    table(["The paper's choice, in 5 seeds", "Whole references", "A third", "Ratio of the errors"], map(row, names))
+    points = populations.ward(read(RED_CLUMP), backend="python").points
+    plane = stats.prcomp(points, backend="python").x[:, :2]
+    for size in (10_000, 27_000):
+        splits = (stats.hclust(rng.permutation(plane)[:size], backend="python").cutree(2) for _ in range(100))
+        found = sum(np.bincount(each)[1:].min() < 0.12 * size for each in splits)
+        print(f"Ward splits off under 12% in 2-D PCA in {found} of 100 subsamples of {size:,}.")
 
 
 if __name__ == "__main__":
-    for trial in (single, several, real, methods, subsample):
+    for trial in (single, several, real, methods, subsample, smaller_references):
         if trial.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             trial(np.random.default_rng(0))

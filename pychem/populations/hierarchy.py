@@ -16,7 +16,7 @@ from pychem.stats.gap import ReferenceSpace
 
 #: A redraw clusters at most this many stars.
 SUBSAMPLE = 10_000
-#: The paper's own steps take all of a sample of about its size, since its choice of six groups depends on that.
+#: The paper's own steps take all of a sample of about its size, so that their figures compare with its own.
 WHOLE = 30_000
 #: A subsample must be able to hold the most groups that can be asked for.
 SMALLEST_SUBSAMPLE = 200

@@ -32,7 +32,7 @@ class Gap(Tabular):
     expected_log_w : numpy.ndarray
         Its mean over the references.
     error : numpy.ndarray
-        Its standard deviation over the B references, times sqrt(1 + 1/B).
+        Its standard deviation over the B references, times sqrt(f + 1/B), where f is their size over the sample's.
     engine : Engine
         The engine that built the references' trees.
 
@@ -96,7 +96,8 @@ def gap_statistic(
         Whether the samples fill a box along the principal components, as by default in ``clusGap``, or along the
         columns. The second finds groups in any one population whose columns are correlated.
     reference_rows : int, optional
-        Draw samples of only this many rows, and scale their sums of squares up. By default they are as large as ``x``.
+        Draw samples of only this many rows, and scale their sums of squares up and their scatter down. By default they
+        are as large as ``x``.
     tree : HClust, optional
         The tree of ``x``, if you have it.
     rng : int or numpy.random.Generator, optional
@@ -151,4 +152,6 @@ def gap_statistic(
         return np.log(reference.within_sum_of_squares(len(ks)) * ((n - ks) / (len(sample) - ks)))
 
     drawn = np.array(in_threads(reference_log_w, sources))
-    return Gap(log_w, drawn.mean(axis=0), drawn.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(drawn)), engine)
+    # The variance of log W goes about as 1 / rows. The rule needs that of a whole sample, plus that of the mean.
+    error = drawn.std(axis=0, ddof=1) * np.sqrt(rows / n + 1 / len(drawn))
+    return Gap(log_w, drawn.mean(axis=0), error, engine)

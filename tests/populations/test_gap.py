@@ -32,6 +32,12 @@ def test_smaller_references_give_the_same_curve():
     np.testing.assert_allclose(part.gap, whole.gap, atol=0.05)
 
 
+def test_smaller_references_give_about_the_same_error():
+    x = np.random.default_rng(0).normal(size=(1800, 10))
+    whole, part = (stats.gap_statistic(x, k_max=1, references=40, reference_rows=rows, rng=0) for rows in (None, 200))
+    np.testing.assert_allclose(part.error, whole.error, rtol=0.4)  # They scatter three times as much.
+
+
 def test_an_unknown_space_is_refused():
     with pytest.raises(InputError, match="pca"):
         stats.gap_statistic(np.eye(4), space="box")
