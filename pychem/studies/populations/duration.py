@@ -49,7 +49,9 @@ class Job(NamedTuple):
         repeats = shared(redraw, redraws, threads) + slowness * redraws * (6e-4 + 1.5e-7 * n)
         if self.method == "mixture" and self.k != 1:
             mixture = self._mixture(found.values)
-            repeats += runs * mixture + shared(mixture, number_of_redraws(self.redraws, n, MIXTURE_REDRAWS), threads)
+            # On small arrays, threads mostly wait for Python's lock.
+            useful = threads or min(thread_count(), 1 + min(n, STARTING_STARS) // 1000)
+            repeats += runs * mixture + shared(mixture, number_of_redraws(self.redraws, n, MIXTURE_REDRAWS), useful)
 
         paper = sum(shared(ward.on_one_thread(rows), REFERENCES, threads) for rows in (size, paper_size))
         # Isomap finds its paths many times over if it cannot store them.
