@@ -46,10 +46,9 @@ def most_even_rows(edge: np.ndarray, length: np.ndarray, n_tips: int) -> np.ndar
     """For a stack of trees."""
     below = clade_sizes(edge, n_tips)
     smaller = np.minimum(below, n_tips - below)
+    is_most_even = smaller == smaller.max(axis=1, keepdims=True)
     # Rounded, so that rounding error, which differs between the engines, does not decide.
-    return np.where(smaller == smaller.max(axis=1, keepdims=True), np.nan_to_num(length).round(9), -np.inf).argmax(
-        axis=1
-    )
+    return np.where(is_most_even, np.nan_to_num(length).round(9), -np.inf).argmax(axis=1)
 
 
 def purity(groups: ArrayLike, origins: ArrayLike) -> np.ndarray:

@@ -15,7 +15,7 @@ from pychem.core.errors import InputError
 from pychem.core.results import Tabular
 from pychem.phylo import bipartition
 from pychem.phylo.kernels import clade_sizes, tips_below
-from pychem.phylo.points import SMALLEST_ERROR, Points, abundances_of, is_distance_matrix, tip_names
+from pychem.phylo.points import SMALLEST_ERROR, Points, abundances_of, check_weights, is_distance_matrix, tip_names
 from pychem.phylo.tree import Tree
 
 if TYPE_CHECKING:
@@ -147,8 +147,7 @@ def nj(
     names = tip_names(points, names)
     if isinstance(points, Catalog | Abundances):
         found = abundances_of(points, errors)
-        if distance == "weighted" and not found.has_errors:
-            raise InputError("The weighted distance needs errors, and these abundances have none.")
+        check_weights(found, distance)
         rows, errors, gaps = found.values, found.errors.clip(SMALLEST_ERROR), True
     elif is_distance_matrix(rows := finite_array("points", points, 2, gaps=gaps)):
         if distance != "euclidean" or errors is not None:

@@ -42,6 +42,11 @@ def abundances_of(points: Points, errors: ArrayLike | None) -> Abundances:
     return points.with_typical_errors() if errors is None else _with_errors(points.values, errors)
 
 
+def check_weights(found: Abundances, distance: str) -> None:
+    if distance == "weighted" and not found.has_errors:
+        raise InputError("The weighted distance needs errors, and these abundances have none.")
+
+
 def is_distance_matrix(values: np.ndarray) -> bool:
     """Whether it is square, with zeros on its diagonal and nothing negative."""
     if values.ndim != 2 or values.shape[0] != values.shape[1] or not values.size:

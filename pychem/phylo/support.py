@@ -20,7 +20,7 @@ from pychem.core.memory import free_memory, require_memory
 from pychem.core.results import Tabular
 from pychem.core.tasks import chunks, results_of, thread_count
 from pychem.phylo.consensus import majority_rule
-from pychem.phylo.points import SMALLEST_ERROR, Points, abundances_of, is_distance_matrix, tip_names
+from pychem.phylo.points import SMALLEST_ERROR, Points, abundances_of, check_weights, is_distance_matrix, tip_names
 from pychem.phylo.transfer import Likeness
 from pychem.phylo.tree import Tree
 from pychem.stats.neighbour_joining import all_comparable
@@ -169,8 +169,7 @@ def checked_redraws(found: Abundances, distance: stats.Distance, redraws: int | 
     """The number of redraws, after every refusal that can be known before the first tree is built."""
     n = len(found.values)
     redraws = default_redraws(n) if redraws is None else count("redraws", redraws, 1, MOST_REDRAWS)
-    if distance == "weighted" and not found.has_errors:
-        raise InputError("The weighted distance needs errors, and these abundances have none.")
+    check_weights(found, distance)
     require_memory(150 * n * redraws + 4 * n**2, f"Redrawing {n:,} stars {redraws:,} times", "Use fewer of either.")
     return redraws
 

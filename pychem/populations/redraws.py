@@ -19,7 +19,7 @@ from pychem.populations.mixture import refined_groups
 Outcome = TypeVar("Outcome")
 
 MOST_REDRAWS = 10_000
-#: A mixture takes about twenty times as long as a tree.
+#: A mixture takes some ten times as long as a tree.
 MIXTURE_REDRAWS = 20
 #: The Jaccard index up to which a group counts as dissolved (Hennig 2007).
 DISSOLVED = 0.5

@@ -20,10 +20,7 @@ def contingency(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     """The adjusted Rand index (Hubert & Arabie 1985): 1 for the same division, and 0 on average by chance."""
-    return rand_of_counts(contingency(codes(first), codes(second)))
-
-
-def rand_of_counts(counts: np.ndarray) -> float:
+    counts = contingency(codes(first), codes(second))
     together, in_rows, in_columns, in_all = (
         float((each * (each - 1.0)).sum()) for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
     )
