@@ -104,7 +104,9 @@ def approximation(fit: Fit) -> str | None:
 
 def interval(median: float, low: float, high: float) -> str:
     """With the digits that the errors warrant, such as "1.01 (0.89 to 1.15)"."""
-    power = math.floor(math.log10(abs(median))) if 0 < abs(median) < 0.01 or abs(median) >= 1e4 else 0
+    if 0 < 10 * low < high:  # One number of decimals cannot suit both ends.
+        return "{} ({} to {})".format(*(_two_figures(each, 1e-4 <= median < 1e4) for each in (median, low, high)))
+    power = math.floor(math.log10(abs(median))) if 0 < abs(median) < 1e-3 or abs(median) >= 1e4 else 0
     places = min(max(1 - math.floor(math.log10(max((high - low) / 2 / 10**power, 1e-6))), 0), 6)
     middle, lower, upper = (
         f"{each / 10**power:.{places}f}{f'e{power}' if power else ''}" for each in (median, low, high)
@@ -126,6 +128,11 @@ def method(fit: Fit) -> str:
         + (f"Fixed: {', '.join(f'{name} = {value:g}' for name, value in fixed.items())}. " if fixed else "")
         + f"emcee ran {CHAINS} chains, for {fit.evaluations:,} evaluations of the likelihood."
     )
+
+
+def _two_figures(value: float, plain: bool) -> str:
+    digits, power = f"{value:.1e}".split("e")
+    return f"{float(f'{value:.1e}'):.{max(1 - int(power), 0)}f}" if plain else f"{digits}e{int(power)}"
 
 
 def _assurances(fit: Fit) -> list[str]:
