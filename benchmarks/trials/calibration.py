@@ -22,6 +22,8 @@ from pychem.inference.observations import Extent
 
 N_STARS, LABELS = 100, ("[Fe/H]", "[Mg/Fe]", "log age")
 HISTORY = ["nu", "eta", "inflow_time", "end_time"]
+#: A fit needs about 400 to count as converged. The false mocks' bias shows with fewer.
+SAMPLES = {"true": 400, "false": 100}
 
 
 def mock(kind, rng):
@@ -30,7 +32,9 @@ def mock(kind, rng):
     frame = inference.Likelihood(inference.Observations(LABELS, rng.random(errors.shape), errors))
     values = frame.prior_transform(rng.random(len(frame.names)))
     truth, (model,) = dict(zip(frame.names, values, strict=True)), frame.models(values)
-    track = gce.evolve(model.replace(yields="nomoto13") if kind == "false" else model, elements=["Fe", "Mg"])
+    model = model.replace(yields="nomoto13") if kind == "false" else model
+    # The default rows, 30 Myr apart, would misplace the stars of a short history by more than the fit's errors.
+    track = gce.evolve(model, dt=model.end_time / 2000, elements=["Fe", "Mg"])
     born, true = draw_births(track, (N_STARS,), "survivors", None, rng)
     stars = np.column_stack([true[:, 0], true[:, 1:] - true[:, :1], np.log10((track.start_age - born).clip(0.01))])
 
@@ -57,7 +61,7 @@ def mock(kind, rng):
 def trial(kind, seed):
     rng = np.random.default_rng([seed, kind == "true"])
     stars, truth = mock(kind, rng)
-    fit = inference.fit(stars, samples=100, rng=rng)
+    fit = inference.fit(stars, samples=SAMPLES[kind], rng=rng)
     table = fit.parameters.assign(truth=fit.parameters["parameter"].map(truth)).dropna(subset="truth")
     return table.assign(mock=seed, passed=fit.check.passed, evaluations=fit.evaluations)
 
@@ -74,6 +78,7 @@ def summed_up(table):
 if __name__ == "__main__":
     for kind in sys.argv[1:2] or ("true", "false"):
         table = pd.concat(results_of(partial(trial, kind), range(int(sys.argv[2]) if sys.argv[2:] else 200)))
-        fits, reached = table.groupby("mock").first(), (table.groupby("mock")["ess"].min() >= 100).sum()
-        print(f"{len(fits)} {kind} mocks: {reached} reach 100 samples, {(~fits['passed']).sum()} fail the check")
+        fits, wanted = table.groupby("mock").first(), SAMPLES[kind]
+        reached = (table.groupby("mock")["ess"].min() >= wanted).sum()
+        print(f"{len(fits)} {kind} mocks: {reached} reach {wanted} samples, {(~fits['passed']).sum()} fail the check")
         print(summed_up(table if kind == "true" else table[table["parameter"].isin(HISTORY)]).round(3))

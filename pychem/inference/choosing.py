@@ -77,11 +77,10 @@ def _usable(stars: catalog.Catalog, labels: list[str], setup: Setup) -> tuple[ca
 def _in_groups(stars: catalog.Catalog, by: str) -> catalog.Catalog:
     names = pd.Series(as_text(pd.Series(stars[by])))
     sizes = names.map(names.value_counts()).to_numpy()
-    if (n_groups := names[names != ""].nunique()) > 10 * MOST_HISTORIES or sizes[names != ""].max(
-        initial=0
-    ) < FEWEST_STARS:
+    named = (names != "").to_numpy()
+    if (n_groups := names[named].nunique()) > 10 * MOST_HISTORIES or sizes[named].max(initial=0) < FEWEST_STARS:
         raise InputError(f"{by} has {n_groups:,} different values, and does not divide the stars into a few groups.")
-    if not (kept := (names != "").to_numpy() & (sizes >= FEWEST_STARS)).all():
+    if not (kept := named & (sizes >= FEWEST_STARS)).all():
         stars = stars.where(kept, f"having no {by}, or one with fewer than {FEWEST_STARS} stars")
     if (n_groups := names[kept].nunique()) > MOST_HISTORIES:
         raise InputError(f"{by} gives {n_groups} groups, and a fit takes at most {MOST_HISTORIES}. Fit some at a time.")

@@ -5,6 +5,7 @@ nearly Newton's, and the last few steps correct that measure as in BFGS. Steps a
 """
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,9 +19,11 @@ LONGEST = 1.0
 REMEMBERED = 8
 
 
-def log_posterior(likelihood: Likelihood, deviates: np.ndarray) -> np.ndarray:
-    """By vector, up to a constant."""
-    return likelihood(likelihood.parameters.values(deviates)) - 0.5 * (deviates**2).sum(axis=1)
+def log_posterior(
+    likelihood: Likelihood, deviates: np.ndarray, stand_in: Callable[[np.ndarray], np.ndarray] | None = None
+) -> np.ndarray:
+    """By vector, up to a constant. A ``stand_in`` is called in the likelihood's place."""
+    return (stand_in or likelihood)(likelihood.parameters.values(deviates)) - 0.5 * (deviates**2).sum(axis=1)
 
 
 class Climb:

@@ -20,7 +20,7 @@ class Origins(NamedTuple):
     outlier: np.ndarray
 
 
-class Births(NamedTuple):
+class Birthplaces(NamedTuple):
     #: By (star, label): its mean place on the tracks. Then its mean age there and that age's spread, in Gyr.
     place: np.ndarray
     age: np.ndarray
@@ -45,7 +45,7 @@ def origins(likelihood: Likelihood, values: np.ndarray, nodes: Nodes | None = No
     return Origins(whole, (relative / summed).T, np.exp(stray - whole))
 
 
-def births(likelihood: Likelihood, values: np.ndarray, membership: np.ndarray) -> Births:
+def birthplaces(likelihood: Likelihood, values: np.ndarray, membership: np.ndarray) -> Birthplaces:
     curves = likelihood.curves
     rows = likelihood.parameters.by_history(values[np.newaxis])[0]
     (places, weights, _), scatter = curves(rows, with_age=True), curves.scatter(rows)
@@ -59,7 +59,7 @@ def births(likelihood: Likelihood, values: np.ndarray, membership: np.ndarray) -
             )
             share = membership[members[some], history] / chances.sum(axis=1)
             mean[members[some]] += share[:, np.newaxis] * (chances @ carried[history].T)
-    return Births(mean[:, :-2], mean[:, -2], np.sqrt(np.maximum(mean[:, -1] - mean[:, -2] ** 2, 0)))
+    return Birthplaces(mean[:, :-2], mean[:, -2], np.sqrt(np.maximum(mean[:, -1] - mean[:, -2] ** 2, 0)))
 
 
 def changes(likelihood: Likelihood, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from pychem import gce
 from pychem.catalog import Catalog
@@ -21,7 +20,8 @@ from pychem.core.tasks import results_of
 from pychem.inference import coreset, predictive
 from pychem.inference.choosing import choose
 from pychem.inference.estimates import all_values, estimates
-from pychem.inference.explaining import Births, Origins, births, origins
+from pychem.inference.explaining import Birthplaces, Origins, birthplaces, origins
+from pychem.inference.forecast import Forecast
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import AGE
 from pychem.inference.priors import Prior
@@ -29,7 +29,8 @@ from pychem.inference.sampling import sample
 from pychem.inference.search import BestFit, best_fit, peaks
 from pychem.inference.setups import Setup
 from pychem.inference.verdict import HistoryVerdict, count_histories
-from pychem.inference.verdict.fits import with_one_more
+from pychem.inference.verdict.fits import larger_mixtures
+from pychem.stats.libraries import one_thread
 
 STARTS, PEAKS, PARTED_STARS = 12, 3, 1000
 #: A fit has converged if every parameter does better than these.
@@ -134,13 +135,14 @@ class Fit(Tabular):
         chosen = flat[np.linspace(0, len(flat) - 1, STAR_DRAWS).astype(int)]
         membership, outlier, age, square = 0, 0, 0, 0
 
-        def explained(values: np.ndarray) -> tuple[Origins, Births]:
+        def explained(values: np.ndarray) -> tuple[Origins, Birthplaces]:
             found = origins(self.best.likelihood, values)
-            return found, births(self.best.likelihood, values, found.membership)
+            return found, birthplaces(self.best.likelihood, values, found.membership)
 
-        for each, born in results_of(explained, chosen):
-            membership, outlier = membership + each.membership / STAR_DRAWS, outlier + each.outlier / STAR_DRAWS
-            age, square = age + born.age / STAR_DRAWS, square + (born.age**2 + born.age_spread**2) / STAR_DRAWS
+        with one_thread("blas"):
+            for each, born in results_of(explained, chosen):
+                membership, outlier = membership + each.membership / STAR_DRAWS, outlier + each.outlier / STAR_DRAWS
+                age, square = age + born.age / STAR_DRAWS, square + (born.age**2 + born.age_spread**2) / STAR_DRAWS
         table = pd.DataFrame({"history": np.take(self.names, np.argmax(membership, axis=1))})
         if self.best.likelihood.parameters.n_shares:
             table[[f"p_history_{name}" for name in self.names]] = membership
@@ -210,13 +212,15 @@ def fit(
     stars, data, groups, names = choose(stars, chosen, elements, ages, by)
     likelihood = Likelihood(data, chosen, k, groups=groups)
     names = names or tuple(str(history + 1) for history in range(likelihood.k))
+    approximate = not exact and coreset.is_worthwhile(likelihood)
+    forecast = Forecast(likelihood, wanted, approximate)
 
-    with threadpool_limits(1):  # The matrices are small, and BLAS rounds differently on more threads.
+    with one_thread("blas"):  # The matrices are small, and BLAS rounds differently on more threads.
         with progress.step("Searching for the best fit", 1, "search"):
             found = peaks(likelihood, _parted(likelihood, generator), (), STARTS, 0.01, generator, PEAKS)
-        few = coreset.Coreset(likelihood, found, generator) if not exact and coreset.is_worthwhile(likelihood) else None
+        few = coreset.Coreset(likelihood, found, generator) if approximate else None
         while True:
-            chains = sample(likelihood, found, wanted, generator, few)
+            chains = sample(likelihood, found, wanted, generator, few, forecast)
             flat = likelihood.parameters.values(chains.deviates.reshape(-1, len(likelihood.names)))
             approximation = (len(few.weights), few.error(flat)) if few else None
             if not approximation or approximation[1] <= coreset.WORST_ERROR:
@@ -249,7 +253,7 @@ def _parted(likelihood: Likelihood, rng: np.random.Generator) -> BestFit | None:
         return None
     found = best_fit(Likelihood(data, likelihood.setup), tolerance=0.1, rng=rng)
     for _ in range(likelihood.k - 1):
-        found = with_one_more(found, [], rng)
+        found = larger_mixtures(found, [], rng)[0]
     return found
 
 
@@ -290,7 +294,7 @@ def fit_each(
         raise InputError("fit_each needs a mapping of names to catalogues.")
     tasks = zip(catalogues.items(), np.random.default_rng(rng).spawn(len(catalogues)), strict=True)
     work = functools.partial(_fit_one, Setup.named(setup), options)
-    with threadpool_limits(1):
+    with one_thread("blas"):
         return dict(zip(catalogues, results_of(work, tasks, executor), strict=True))
 
 

@@ -5,7 +5,6 @@ import numpy as np
 from pychem.inference.bending import Bend, Density, measured_bend, no_bend
 from pychem.inference.climbing import Climb
 from pychem.inference.proposals import Mixture
-from pychem.inference.search import HOPELESS
 from pychem.inference.warping import Warp
 
 MOST_BENDING = 14
@@ -16,13 +15,9 @@ LOOSE = 0.1
 def first_guess(
     density: Density, warp: Warp, peaks: list[Climb], leaders: np.ndarray
 ) -> tuple[Mixture, Bend, np.ndarray]:
-    """A part for each peak that may hold some of the posterior, the highest's bend, and the leaders that make it."""
-    distinct: list[Climb] = []
-    for peak in peaks:
-        if peak.height > peaks[0].height - HOPELESS and all(map(peak.is_apart_from, distinct)):
-            distinct.append(peak)
+    """A part for each peak, the highest's bend, and the leaders that make it."""
     parts = []
-    for peak in distinct:
+    for peak in peaks:
         centre = warp.roughly_back(peak.deviates)
         slopes = warp(centre)[1]
         # The stars' gradients give the axes, but would give the widths only if the model were true.

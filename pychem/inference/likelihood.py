@@ -6,6 +6,7 @@ import os
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from pychem import gce
 from pychem.catalog import Catalog
@@ -137,8 +138,6 @@ class Likelihood:
         numpy.ndarray
             The parameters. Uniform quantiles give draws from the prior.
         """
-        from scipy.special import ndtri
-
         given = self._checked(quantiles)
         return self.parameters.values(ndtri(np.atleast_2d(given))).reshape(given.shape)
 

@@ -1,45 +1,64 @@
-"""The proposal function that emcee calls, which learns from the chains between rounds."""
+"""The two functions that emcee calls: the proposals, which learn from the chains between rounds, and their density."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from pychem.inference.bending import Bend, learnt_bend, no_bend
+from pychem.core.tasks import chunks
+from pychem.inference.bending import Bend, Density, learnt_bend, no_bend
 from pychem.inference.proposals import Mixture
 
+#: How much of its place a point keeps. A step's kind is its place here, or one more for a stride.
 MEMORIES = np.array([0.0, 0.6, 0.85, 0.96])
 #: The share of plain random steps in the leading parameters. They free a chain from a tail that the mixture lacks.
 STRIDES = 0.1
 MOST_PARTS = 12
 #: How far the chains may be believed over the present mixture, as factors on their worth.
 TRUSTS = (0.15, 1.0)
+#: Proposals that keep nothing of a point's place are evaluated ahead, for so many steps in one call.
+AHEAD = 48
 
 
 class Moves:
     """``leaders`` are the places of the parameters that shape the histories, which the others mostly follow."""
 
-    def __init__(self, mixture: Mixture, bend: Bend, leaders: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(
+        self, density: Density, mixture: Mixture, bend: Bend, leaders: np.ndarray, rng: np.random.Generator
+    ) -> None:
         self.leaders, self.rng = leaders if len(leaders) else np.arange(mixture.size), rng
-        self.chances = np.array([0.5, 0.25, 0.15, 0.1])
-        self._used: list[np.ndarray] = []
+        self.chances, self._density = np.array([0.5, 0.25, 0.15, 0.1]), density
+        self._ready: np.ndarray | None = None
         self._take(mixture, bend)
 
+    def plan(self, steps: int, chains: int) -> None:
+        """Choose the kind of each step of the next round."""
+        self._kinds = self.rng.choice(len(MEMORIES) + 1, steps, p=[*(1 - STRIDES) * self.chances, STRIDES])
+        self._waiting, self._fresh = iter(self._kinds), self._fresh_points(int((self._kinds == 0).sum()), chains)
+
     def __call__(self, points: np.ndarray, _: object) -> tuple[np.ndarray, np.ndarray]:
-        straight, rng, count = self.bend.straighten(points), self.rng, len(points)
-        if rng.random() < STRIDES:
-            self._used.append(np.full(count, len(MEMORIES)))
+        straight, rng, count, kind = self.bend.straighten(points), self.rng, len(points), next(self._waiting)
+        if kind == 0:
+            moved, proposed, self._ready = next(self._fresh)
+            return moved, self.mixture.log_density(straight) - proposed
+        if kind == len(MEMORIES):
             part = np.searchsorted(self.mixture.weights.cumsum()[:-1], rng.random(count))
             noise = rng.standard_normal((count, len(self.leaders), 1)) * 10 ** rng.uniform(-0.5, 0.1, (count, 1, 1))
             return self.bend.restore(straight + (self._strides[part] @ noise)[..., 0]), np.zeros(count)
-        self._used.append(np.searchsorted(self.chances.cumsum()[:-1], rng.random(count)))
-        moved, ratio = self.mixture.move(straight, MEMORIES[self._used[-1]], rng)
+        moved, ratio = self.mixture.move(straight, MEMORIES[kind], rng)
         return self.bend.restore(moved), ratio
+
+    def density(self, points: np.ndarray) -> np.ndarray:
+        """Of the points just proposed, or of the first ones."""
+        ready, self._ready = self._ready, None
+        return self._density(points) if ready is None else ready
 
     def tune(self, chains: np.ndarray) -> None:
         """Favour the memories that carried the chains farthest in the round that made these."""
-        used, moved = np.array(self._used).T.ravel(), np.diff(chains, axis=1).any(axis=2).ravel()
-        kinds = len(MEMORIES)
-        accepted = (np.bincount(used, moved, kinds)[:kinds] + 0.1) / (np.bincount(used, None, kinds)[:kinds] + 1)
+        moved, kinds = np.diff(chains, axis=1).any(axis=2).sum(axis=0), len(MEMORIES)
+        tried = len(chains) * np.bincount(self._kinds, None, kinds)[:kinds]
+        accepted = (np.bincount(self._kinds, moved, kinds)[:kinds] + 0.1) / (tried + 1)
         worth = accepted**2 * (1 - MEMORIES)
-        self.chances, self._used = 0.9 * worth / worth.sum() + 0.1 / kinds, []
+        self.chances = 0.9 * worth / worth.sum() + 0.1 / kinds
 
     def refit(self, chains: np.ndarray, worth: float, bending: np.ndarray) -> None:
         """Try changes on half of the chains, keep those that suit the other half, and fit them to all.
@@ -64,6 +83,14 @@ class Moves:
         points = np.vstack(halves)
         bend = learnt_bend(points, worth, bending) if bend is bends[-1] else bend
         self._take(mixture.refitted(bend.straighten(points), trust * worth), bend)
+
+    def _fresh_points(self, steps: int, chains: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each step: draws from the mixture, their log density under it, and that under the posterior."""
+        for some in chunks(steps, AHEAD):
+            straight = self.mixture.draw((some.stop - some.start) * chains, self.rng)
+            points = self.bend.restore(straight)
+            found = points, self.mixture.log_density(straight), self._density(points)
+            yield from zip(*(each.reshape(-1, chains, *each.shape[1:]) for each in found), strict=True)
 
     def _take(self, mixture: Mixture, bend: Bend) -> None:
         self.mixture, self.bend = mixture, bend

@@ -25,17 +25,22 @@ class Mixture:
     def log_density(self, points: np.ndarray) -> np.ndarray:
         return np.logaddexp.reduce(self._parts(points)[0], axis=1)
 
-    def move(self, points: np.ndarray, memory: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """New points, and the logarithm of the Hastings ratio. ``memory`` is how much of its place each point keeps;
-        at zero it may also jump to another part."""
-        (parts, squares), fresh, rows = self._parts(points), memory == 0, np.arange(len(points))
-        odds = np.where(fresh[:, np.newaxis], np.log(self.weights), parts)
-        part = (odds + rng.gumbel(size=odds.shape)).argmax(axis=1)
-        stretch = (self.degrees + ~fresh * squares[rows, part]) / rng.chisquare(self.degrees + ~fresh * self.size)
-        noise = (self._roots[part] @ rng.standard_normal((*points.shape, 1)))[..., 0]
-        moved = self.means[part] + memory[:, np.newaxis] * (points - self.means[part])
-        moved += np.sqrt((1 - memory**2) * stretch)[:, np.newaxis] * noise
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        part = rng.choice(len(self.weights), count, p=self.weights)
+        return self.means[part] + self._noise(part, self.degrees / rng.chisquare(self.degrees, count), rng)
+
+    def move(self, points: np.ndarray, memory: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """New points that keep the share ``memory`` of their places, and the logarithm of the Hastings ratio."""
+        (parts, squares), count = self._parts(points), len(points)
+        part = (parts + rng.gumbel(size=parts.shape)).argmax(axis=1)
+        stretch = (self.degrees + squares[np.arange(count), part]) / rng.chisquare(self.degrees + self.size, count)
+        moved = memory * points + (1 - memory) * self.means[part] + self._noise(part, (1 - memory**2) * stretch, rng)
         return moved, np.logaddexp.reduce(parts, axis=1) - self.log_density(moved)
+
+    def _noise(self, part: np.ndarray, stretch: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Normal draws with these parts' covariances, times ``stretch``."""
+        noise = rng.standard_normal((len(part), self.size)) * np.sqrt(stretch)[:, np.newaxis]
+        return (self._roots[part] @ noise[..., np.newaxis])[..., 0]
 
     def refitted(self, points: np.ndarray, worth: float) -> "Mixture":
         """By expectation and maximisation. The points are worth so many independent ones, and where they are few,

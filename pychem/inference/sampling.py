@@ -1,14 +1,17 @@
 """Sampling the posterior with emcee, whose proposals start from the peaks that the search found and then learn."""
 
+import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from pychem.core import progress
 from pychem.inference.bending import Bend, Density
-from pychem.inference.climbing import Climb
+from pychem.inference.climbing import Climb, log_posterior
 from pychem.inference.coreset import Coreset
 from pychem.inference.diagnostics import effective_size, r_hat
+from pychem.inference.forecast import Forecast
 from pychem.inference.laplace import first_guess
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.moves import Moves
@@ -22,7 +25,6 @@ CHAINS = 16
 MOST_DRAWS = 2000
 #: Sampling gives up after this many evaluations for each effective sample wanted, or this many terms in all.
 MOST_TRIES, MOST_TERMS = 300, 3e12
-TERMS_A_SECOND = 1e10
 
 
 class Chains(NamedTuple):
@@ -34,37 +36,39 @@ class Chains(NamedTuple):
 
 
 def sample(
-    likelihood: Likelihood, peaks: list[Climb], wanted: int, rng: np.random.Generator, coreset: Coreset | None
+    likelihood: Likelihood,
+    peaks: list[Climb],
+    wanted: int,
+    rng: np.random.Generator,
+    coreset: Coreset | None,
+    forecast: Forecast,
 ) -> Chains:
     """Run in rounds, each with proposals fitted to those before, until every parameter has ``wanted`` effective
     samples. The first third is left out. A ``coreset`` takes the likelihood's place."""
     import emcee
 
-    def log_posterior(deviates: np.ndarray) -> np.ndarray:
-        return (coreset or likelihood)(likelihood.parameters.values(deviates)) - 0.5 * (deviates**2).sum(axis=1)
-
-    warp, size = Warp(peaks[0], log_posterior), len(likelihood.names)
-    terms = coreset.part.terms if coreset else likelihood.terms
+    posterior = partial(log_posterior, likelihood, stand_in=coreset)
+    warp, terms = Warp(peaks[0], posterior), (coreset.part if coreset else likelihood).terms
 
     def density(points: np.ndarray) -> np.ndarray:
         deviates, slopes = warp(points)
-        return log_posterior(deviates) + np.log(slopes).sum(axis=1)
+        return posterior(deviates) + np.log(slopes).sum(axis=1)
 
     leaders = np.flatnonzero([not is_minor(name) or name.endswith("_ia") for _, name in likelihood.parameters.keys])
     mixture, bend, bending = first_guess(density, warp, peaks, leaders)
-    move = Moves(mixture, bend, leaders, rng)
-    sampler = emcee.EnsembleSampler(CHAINS, size, density, vectorize=True, moves=emcee.moves.MHMove(move))
+    move = Moves(density, mixture, bend, leaders, rng)
+    sampler = emcee.EnsembleSampler(CHAINS, mixture.size, move.density, vectorize=True, moves=emcee.moves.MHMove(move))
     sampler.random_state = np.random.RandomState(rng.integers(2**32)).get_state()
     state = emcee.State(_first_points(density, mixture, bend, rng))
     most = int(max(min(MOST_TRIES * wanted, MOST_TERMS / terms), 30 * wanted)) // CHAINS
-    progress.expect(25 * wanted * terms / TERMS_A_SECOND, "Fewer --samples or --elements would shorten it.")
     steps, shown = 50, 0
     with progress.step("Sampling", wanted, "effective samples"):
         while True:
-            start = state.coords.copy()
+            start, clock = state.coords.copy(), time.perf_counter()
+            move.plan(steps, CHAINS)
             state = sampler.run_mcmc(state, steps, skip_initial_state_check=True)
+            pace, done = (time.perf_counter() - clock) / steps, sampler.iteration
             whole = sampler.get_chain().swapaxes(0, 1)
-            done = whole.shape[1]
             kept = whole[:, max(done // 3, 25) :: -(-2 * done // (3 * max(MOST_DRAWS, wanted // 4)))]
             sizes = effective_size(kept)
             reached = min(sizes.min(), wanted)
@@ -73,21 +77,20 @@ def sample(
             # Chains that are each worth only a few samples cannot agree closely, however well they mix.
             if done >= most or (reached == wanted and r_hat(kept).max() < 1.005 + CHAINS / wanted):
                 break
+            forecast.revise(done, min(done * wanted / reached, most), pace)
             move.tune(np.concatenate([start[:, np.newaxis], whole[:, -steps:]], axis=1))
             move.refit(kept, np.median(sizes), bending)
             steps = int(min(done * np.clip(1.05 * wanted / reached - 1, 0.15, 0.6), most - done)) + 1
     visited, slopes = warp(sampler.get_chain(flat=True))
     peak, heights = peaks[0], sampler.get_log_prob(flat=True) - np.log(slopes).sum(axis=1)
-    if (
-        heights.max() > log_posterior(peak.deviates[np.newaxis])[0]
-    ):  # The chains found a higher peak than the search did.
+    if heights.max() > posterior(peak.deviates[np.newaxis])[0]:  # The chains found a higher peak than the search did.
         peak = Climb(likelihood, visited[heights.argmax()], peak.tolerance).advance(MOST_STEPS)
     return Chains(warp(kept)[0], peak.deviates, done * CHAINS)
 
 
 def _first_points(density: Density, mixture: Mixture, bend: Bend, rng: np.random.Generator) -> np.ndarray:
     """Draws from the proposals, favouring those where the posterior is high beside them."""
-    tried = mixture.move(mixture.means[np.zeros(16 * CHAINS, int)], np.zeros(16 * CHAINS), rng)[0]
+    tried = mixture.draw(16 * CHAINS, rng)
     tried[:CHAINS] = 0.9 * mixture.means[0] + 0.1 * tried[:CHAINS]  # These can always be run.
     odds = density(bend.restore(tried)) - mixture.log_density(tried) + rng.gumbel(size=len(tried))
     return bend.restore(tried[np.argsort(-odds, kind="stable")[:CHAINS]])

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from pychem import gce
 from pychem.core.checks import Seed, count, number
@@ -16,9 +15,10 @@ from pychem.core.results import Tabular
 from pychem.core.tasks import in_threads
 from pychem.inference import starts as starting
 from pychem.inference.climbing import Climb, log_posterior
-from pychem.inference.explaining import Origins, births, origins
+from pychem.inference.explaining import Origins, birthplaces, origins
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import Observations
+from pychem.stats.libraries import one_thread
 
 #: The starts compete on at most this many stars, and only the best goes on to them all.
 SCOUTS = 500
@@ -102,7 +102,7 @@ class BestFit(Tabular):
     @functools.cached_property
     def residuals(self) -> np.ndarray:
         """By (star, label): the measurement less the star's mean place on the tracks, in dex; NaN without one."""
-        return self.likelihood.data.measured - births(self.likelihood, self.values, self.membership).place
+        return self.likelihood.data.measured - birthplaces(self.likelihood, self.values, self.membership).place
 
     @property
     def shares(self) -> np.ndarray:
@@ -194,7 +194,7 @@ def best_fit(
     True
     """
     generator, starts = np.random.default_rng(rng), count("starts", starts, 1, starting.POOL)
-    with threadpool_limits(1):  # The matrices are small, and BLAS's idle threads would spin.
+    with one_thread("blas"):  # The matrices are small, and BLAS's idle threads would spin.
         found = peaks(likelihood, near, partitions, starts, number("tolerance", tolerance, positive=True), generator)
     return BestFit(likelihood, likelihood.parameters.values(found[0].deviates[np.newaxis])[0])
 
@@ -210,9 +210,7 @@ def peaks(
 ) -> list[Climb]:
     """Up to ``keep`` distinct peaks, the highest first."""
     n_stars, groups = len(likelihood.data), likelihood.groups
-    divisions = [np.asarray(each) for each in partitions]
-    if any(each.shape != (n_stars,) for each in divisions):
-        raise InputError(f"A partition needs a label for each of the {n_stars:,} stars.")
+    divisions = checked_partitions(partitions, n_stars)
     rows, scouts = np.arange(n_stars), likelihood
     if n_stars > 1.5 * SCOUTS * likelihood.k:
         rows = np.sort(rng.choice(n_stars, SCOUTS * likelihood.k, replace=False))
@@ -226,14 +224,27 @@ def peaks(
     climbs = [Climb(scouts, each, tolerance) for each in deviates]
     while len(climbs) > keep:
         climbs = _advanced(climbs, ROUND)[: max((len(climbs) + 1) // 2, keep)]
-    found: list[Climb] = []
-    for climb in _advanced(climbs, MOST_STEPS):
+    for climb in (climbs := _advanced(climbs, MOST_STEPS)):
         climb.renumber(_metal_poor_first(likelihood, climb.deviates))
-        if not found or (climb.height > found[0].height - HOPELESS and all(map(climb.is_apart_from, found))):
+    if scouts is not likelihood:
+        climbs = _advanced([Climb(likelihood, each.deviates, tolerance) for each in _distinct(climbs)], MOST_STEPS)
+    return _distinct(climbs)
+
+
+def checked_partitions(partitions: Iterable[ArrayLike], n_stars: int) -> list[np.ndarray]:
+    divisions = [np.asarray(each) for each in partitions]
+    if any(each.shape != (n_stars,) for each in divisions):
+        raise InputError(f"Each of the partitions needs a label for each of the {n_stars:,} stars.")
+    return divisions
+
+
+def _distinct(climbs: list[Climb]) -> list[Climb]:
+    """Those, the highest first, that reached a peak of their own which may hold some of the posterior."""
+    found = climbs[:1]
+    for climb in climbs[1:]:
+        if climb.height > found[0].height - HOPELESS and all(map(climb.is_apart_from, found)):
             found.append(climb)
-    if scouts is likelihood:
-        return found
-    return _advanced([Climb(likelihood, each.deviates, tolerance) for each in found], MOST_STEPS)
+    return found
 
 
 def _advanced(climbs: list[Climb], steps: int) -> list[Climb]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from pychem.inference.climbing import log_posterior
 from pychem.inference.likelihood import Likelihood
 from pychem.inference.observations import short_name
 from pychem.inference.parameters import SHARE
@@ -43,7 +44,7 @@ def single_starts(one: Likelihood, count: int, rng: np.random.Generator) -> np.n
         column = pool[:, one.names.index("end_age")]
         column[:] = np.maximum(column + 10 ** one.extent.centre[-1] * (1 - 10 ** -miss[:, -1]), 0.1)
     deviates = parameters.deviates(pool).clip(-4.5, 4.5)
-    heights = one(parameters.values(deviates)) - 0.5 * (deviates**2).sum(axis=1)
+    heights = log_posterior(one, deviates)
     return parameters.values(deviates[np.argsort(-heights, kind="stable")[:count]])
 
 

@@ -45,7 +45,7 @@ _STOCK = {
 
 
 def family(name: str) -> str:
-    """ "scale" for scale_Mg, and likewise "scale_each_ia", "scatter" and "tilt". Any other name is its own family."""
+    """That of scale_Mg is "scale", and likewise for "scale_each_ia", "scatter" and "tilt". Any other is its own."""
     if re.fullmatch(r"scale_[A-Z][a-z]?_ia", name):
         return "scale_each_ia"
     found = re.fullmatch(r"(scale|tilt|scatter)_[A-Z][a-z]?|(scatter)_age", name)

@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 
 from pychem import InputError, catalog, gce, inference
+from pychem.core import progress
 from pychem.inference import Likelihood, Observations, Prior, Setup, best_fit, likelihood
+from pychem.inference.forecast import Forecast
 from pychem.inference.mock import TRUTH
 from pychem.report.fit import wording
 
@@ -185,3 +187,19 @@ def test_too_few_stars_and_no_iron_are_refused():
         inference.fit(inference.mock_dwarf(4, rng=0))
     with pytest.raises(InputError, match=r"needs \[Fe/H\]"):
         inference.fit(catalog.read({"mg_fe": np.linspace(0, 0.4, 9)}))
+
+
+def test_a_long_fit_says_so_before_it_starts_and_again_only_if_it_proves_much_longer(monkeypatch):
+    said = []
+    monkeypatch.setattr(progress, "expect", lambda seconds, advice: said.append((seconds, advice)))
+    likelihood = inference.Likelihood(inference.mock_dwarf(50, rng=1))
+    Forecast(likelihood, 1000, approximate=False)
+    forecast = Forecast(likelihood, 100_000, approximate=False)
+    (short, _), (long, advice) = said
+    assert short < progress.LONG < long
+    assert "--samples" in advice
+    forecast.revise(50, 10_000, long / 1000)
+    forecast.revise(500, 1500, long / 1000)
+    assert len(said) == 2
+    forecast.revise(500, 10_500, long / 1000)
+    assert said[2][0] == pytest.approx(10 * long, rel=0.05)

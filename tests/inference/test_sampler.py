@@ -6,8 +6,9 @@ from scipy import signal, stats
 
 from pychem import inference
 from pychem.inference import coreset
-from pychem.inference.bending import learnt_bend, measured_bend
+from pychem.inference.bending import Bend, learnt_bend, measured_bend
 from pychem.inference.diagnostics import effective_size, r_hat
+from pychem.inference.moves import MEMORIES, Moves
 from pychem.inference.proposals import Mixture
 from pychem.inference.search import peaks
 
@@ -26,17 +27,23 @@ def test_chains_that_differ_in_place_or_in_width_are_caught():
     assert effective_size(chains)[0] < 100
 
 
-@pytest.mark.parametrize("memory", [0, 0.85])
-def test_moves_leave_a_normal_distribution_as_it_is(memory):
+@pytest.mark.parametrize("kind", range(len(MEMORIES)))
+def test_moves_leave_a_normal_distribution_as_it_is(kind):
+    def density(points):
+        return -0.5 * (points**2).sum(axis=1)
+
     rng = np.random.default_rng(0)
     mixture = Mixture(np.array([1.0, 2]), np.array([[-1.0, 0], [1, 1]]), np.array([np.eye(2), [[2, 1], [1, 1]]]))
-    points = start = rng.standard_normal((8000, 2))
+    moves = Moves(density, mixture, Bend(np.zeros(2), np.eye(2)[:, :1], np.array([[0, 0.2]])), np.arange(1), rng)
+    points = start = rng.standard_normal((10_000, 2))
+    moves.chances = np.eye(len(MEMORIES))[kind]
+    moves.plan(15, len(points))
     for _ in range(15):
-        moved, ratio = mixture.move(points, np.full(len(points), memory), rng)
-        accepted = np.log(rng.random(len(points))) < ratio + (points**2 - moved**2).sum(axis=1) / 2
+        moved, ratio = moves(points, None)
+        accepted = np.log(rng.random(len(points))) < ratio + moves.density(moved) - density(points)
         points = np.where(accepted[:, np.newaxis], moved, points)
     assert (points != start).mean() > 0.8
-    assert min(stats.kstest(each, "norm").pvalue for each in points.T) > 0.01
+    assert min(stats.kstest(each, "norm").pvalue for each in points.T) > 0.01 / (2 * len(MEMORIES))
 
 
 def test_a_parabola_is_straightened_and_restored():

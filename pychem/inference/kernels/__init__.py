@@ -1,1 +1,1 @@
-"""The likelihood's compiled loops."""
+"""The compiled loops of the likelihood and of the sampler's proposals."""

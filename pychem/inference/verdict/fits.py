@@ -47,10 +47,6 @@ def second_try(single: BestFit, mixture: BestFit, rng: np.random.Generator) -> B
     return _better(single, _search(single.likelihood, rng, near=mixture))
 
 
-def with_one_more(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> BestFit:
-    return larger_mixtures(fit, partitions, rng)[0]
-
-
 def larger_mixtures(fit: BestFit, partitions: Sequence[np.ndarray], rng: np.random.Generator) -> list[BestFit]:
     """Mixtures with one more history, the likeliest first.
 

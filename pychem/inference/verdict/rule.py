@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from pychem.catalog import Catalog
 from pychem.core.checks import Seed
 from pychem.core.errors import InputError
 from pychem.core.tasks import chunks, in_threads
 from pychem.inference.observations import Observations
-from pychem.inference.search import BestFit
+from pychem.inference.search import BestFit, checked_partitions
 from pychem.inference.verdict import fits as fitting
 from pychem.inference.verdict import sample
 from pychem.inference.verdict.result import HistoryVerdict
 from pychem.inference.verdict.valleys import Valley, Valleys
+from pychem.stats.libraries import one_thread
 
 MOST_HISTORIES = 4
 #: A further history must raise the log likelihood by this times ln N.
@@ -85,9 +85,7 @@ def count_histories(
     """
     if not isinstance(stars, Catalog):
         raise InputError(f"count_histories needs a Catalog, not a {type(stars).__name__}. catalog.read makes one.")
-    divisions = [np.asarray(each) for each in partitions]
-    if any(each.shape != (len(stars),) for each in divisions):
-        raise InputError(f"Each of the partitions needs a label for each of the {len(stars):,} stars.")
+    divisions = checked_partitions(partitions, len(stars))
     generator, undivided = np.random.default_rng(rng), np.ones((len(stars), 1))
     try:
         data = sample.observations(stars, elements)
@@ -95,7 +93,7 @@ def count_histories(
     except sample.Untestable as why:
         return HistoryVerdict("untested", str(why), stars, undivided)
 
-    with threadpool_limits(1):  # The matrices are small, and BLAS's idle threads would spin.
+    with one_thread("blas"):  # The matrices are small, and BLAS's idle threads would spin.
         fits, parting = _search(data[fitted], data[counted], [each[fitted] for each in divisions], generator)
     best = fits[0] if not parting else parting.mixture if parting.count > 1 else fits[1]
     if misfit := fitting.misfit(best):

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from pychem.inference.search import BestFit
 
@@ -65,8 +66,6 @@ class Valleys:
 
     def _at_same_iron(self, first: int, second: int) -> np.ndarray:
         """Positions between the two ridges at each star's [Fe/H]. NaN where no valley could show even if real."""
-        from scipy.special import ndtr
-
         ratios, apart = self.values[:, 1:], self.ridges[second] - self.ridges[first]
         unknown = 1e6 * np.isnan(ratios)[..., np.newaxis] * np.eye(ratios.shape[1])
         across = np.linalg.solve(self.covariance + unknown, apart[..., np.newaxis])[..., 0]
