@@ -42,7 +42,7 @@ def test_the_report_of_several(two):
     assert answer.startswith(f"Histories: several. Two separate chemical histories hold {two.shares[0]:.0%} and")
     assert f"{two.n_fitted:,} of the 2,000 stars, drawn at random" in evidence
     assert json.loads(json.dumps(report.summary(two)))["verdict"] == "several"
-    assert list(report.columns(two)) == ["history", "p_history_1", "p_history_2"] == list(two.to_pandas())[1:]
+    assert list(two.columns) == ["history", "p_history_1", "p_history_2"] == list(two.to_pandas())[1:]
     (figure,) = [part for part in report.section(two).parts if hasattr(part, "draw")]
     assert (f"{figure.name}.png",) == report.FILES
     assert [ax.get_ylabel() for ax in figure.draw().axes] == ["[O/Fe]", "[Na/Fe]"]
@@ -68,7 +68,7 @@ def test_one_galaxy_is_one(flaws):
     rng, elements = np.random.default_rng(0), ("Fe", "Mg", "Si", "Mn")
     stars = mocks.observed(mocks.true_abundances(gce.DWARF_FID, elements, 150, rng), elements, 0.05, rng, flaws)
     found = inference.count_histories(stars, rng=0)
-    assert (found.verdict, found.count, report.columns(found)) == ("one", 1, {})
+    assert (found.verdict, found.count, set(found.history)) == ("one", 1, {1})
 
 
 def test_a_continuum_of_histories_is_broadened():
