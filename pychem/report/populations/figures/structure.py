@@ -30,10 +30,8 @@ def by_eye(study: Populations) -> Figure:
 
 
 def two_groups(study: Populations) -> Figure:
-    whole = study.paper.cuts[2].groups[study.paper.shown]
-    cases = {f"All {len(study.hierarchy.abundances.labels)} dimensions": whole}
-    for name, groups in study.paper.embedded_groups.items():  # Each group takes the colour of the one that it is like.
-        cases[f"{name} in 2-D"] = groups if (groups == whole).mean() >= 0.5 else 3 - groups
+    cases = {f"All {len(study.hierarchy.abundances.labels)} dimensions": study.paper.cuts[2].groups[study.paper.shown]}
+    cases |= {f"{name} in 2-D": groups for name, groups in study.paper.embedded_groups.items()}
     figure, (axes,) = style.panels(1, len(cases), size=(3.4, 3), gap=(0.15, 0), sharex=True, sharey=True)
     for ax, (name, groups) in zip(axes, cases.items(), strict=True):
         main_plane(study, ax, groups)
