@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from pychem import mergers, nbody
+from pychem.report.mergers import findings
 from pychem.studies import mergers as study
 
 RUN = '[[run]]\nname = "{}"\nstart = {}\nn_snapshots = 25\nclusters = [{}]\n'
@@ -49,6 +51,13 @@ def test_the_short_preset_shows_what_the_paper_does_and_what_it_misses(command, 
 def test_both_engines_give_the_same_table(r, simulations):
     ours, theirs = (study.run(simulations, splits=5, rng=0, backend=backend).trials for backend in ("python", "r"))
     pd.testing.assert_frame_equal(ours, theirs)
+
+
+def test_a_large_drift_of_energy_is_among_the_findings(simulations):
+    found = study.run(simulations, splits=2, rng=0, backend="python")
+    assert "drifted" not in " ".join(findings(found))
+    drifting = replace(found, simulations=[replace(each, energy_drift=0.15) for each in simulations])
+    assert "drifted by 15%" in findings(drifting)[-1]
 
 
 def test_ellipticity_is_as_noisy_in_a_rich_run_as_in_a_poor_one():

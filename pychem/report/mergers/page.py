@@ -15,6 +15,8 @@ from pychem.report.phrases import made_with
 from pychem.studies.mergers import PAPER, Mergers
 
 SOURCE = "Pasquato & Chung (2016), “Merged or monolithic?”"
+#: The presets' runs keep their energy to better than this.
+LARGE_DRIFT = 0.05
 
 
 def write(study: Mergers, folder: ResultFolder, seed: int | None = None, suite: str = "given") -> Path:
@@ -25,7 +27,7 @@ def write(study: Mergers, folder: ResultFolder, seed: int | None = None, suite: 
         "error_of_guessing": study.guessing,
         "pc1_w0_spearman": study.pc1_follows_w0,
         "components_kept": study.components.x.shape[1],
-        "largest_energy_drift": max(each.energy_drift or 0 for each in study.simulations),
+        "largest_energy_drift": _largest_drift(study),
     }
     page = Page("Merged or monolithic?", findings(study), _sections(study, seed, suite))
     tables = {"errors.csv": study.to_pandas(), "trials.csv": study.trials, "mocks.csv": study.mocks.to_pandas()}
@@ -39,13 +41,23 @@ def findings(study: Mergers) -> list[str]:
         return " / ".join(f"{value:.1%}" for value in means.get_group((features, split)))
 
     paper = " / ".join(f"{value:.0%}" for value in PAPER[False].values())
-    return [
+    found = [
         f"On a run that it has not seen, the paper's method is wrong {three('deciles', 'run')} of the time (C5.0 / "
         f"kNN / SVM). Always giving the commoner answer is wrong {study.guessing:.1%} of the time.",
         "On the paper's random halves, which put snapshots of one run on both sides, it is wrong "
         f"{three('deciles', 'snapshot')} of the time (paper: {paper}).",
         f"With ellipticity features instead, the errors on an unseen run are {three('ellipticity', 'run')}.",
     ]
+    if (drift := _largest_drift(study)) > LARGE_DRIFT:
+        found.append(
+            f"The energy of a run drifted by {drift:.0%}, so these errors may reflect the integration and not the "
+            "clusters. Give the runs a smaller dt or a larger softening."
+        )
+    return found
+
+
+def _largest_drift(study: Mergers) -> float:
+    return max(each.energy_drift or 0 for each in study.simulations)
 
 
 def _runs(study: Mergers) -> pd.DataFrame:
