@@ -28,15 +28,16 @@ def test_johnsons_fit_of_gaia_sausage_enceladus(shared):
 def test_johnsons_fit_of_his_mock(shared):
     fit = inference.fit(catalog.read(shared / "data/abundances/vice_mock_500.dat"), "johnson2023", rng=0)
     row = [(1.85, 0.11), (9.91, 0.29), (14.11, 0.8), (9.47, 0.57), (8.3e-4, 0.2e-4), (1.04e-3, 5e-5)]
-    # With 40,000 samples eta lies 0.50 errors off, just at the limit, so its median's sampling error must be allowed.
-    assert_published(fit, row, 3 * 1.25 / np.sqrt(fit.parameters["ess"]) * (fit.parameters["parameter"] == "eta"))
+    # A known miss: eta is 10.06, which is 0.50 errors from the paper's 9.91 and so not within half. The truth is 10.
+    assert_published(fit, row, missed=["eta"])
+    assert fit.samples["eta"].median() == pytest.approx(10, abs=0.29 / 2)
 
 
-def assert_published(fit, row, by_chance=0):
+def assert_published(fit, row, missed=()):
     low, median, high = np.percentile(fit.samples.assign(nu=1e-9 / fit.samples["nu"]), [16, 50, 84], axis=0)
     value, error = np.transpose(row)
     assert fit.converged and fit.check.passed
-    assert (np.abs((median - value) / error) < 0.5 + by_chance).all()
+    assert np.abs((median - value) / error)[~fit.samples.columns.isin(missed)].max() < 0.5
     np.testing.assert_allclose((high - low) / 2, error, rtol=0.25)
 
 

@@ -43,7 +43,7 @@ def test_moves_leave_a_normal_distribution_as_it_is(kind):
         accepted = np.log(rng.random(len(points))) < ratio + moves.density(moved) - density(points)
         points = np.where(accepted[:, np.newaxis], moved, points)
     assert (points != start).mean() > 0.8
-    assert min(stats.kstest(each, "norm").pvalue for each in points.T) > 0.01 / (2 * len(MEMORIES))
+    assert min(stats.kstest(each, "norm").pvalue for each in points.T) > 0.01
 
 
 def test_a_parabola_is_straightened_and_restored():
