@@ -99,5 +99,7 @@ def read_row(triangle: np.ndarray, start: np.ndarray, i: int, n: int, out: np.nd
 def write_row(triangle: np.ndarray, start: np.ndarray, i: int, row: np.ndarray) -> None:
     """The distances from i to the points before it."""
     first = start[i]
-    for j in range(0, i + 1, LANES):
-        store(triangle, first + j, head(load(row, j), i - j, np.inf))
+    last = i & -LANES
+    for j in range(0, last, LANES):
+        store(triangle, first + j, load(row, j))
+    store(triangle, first + last, head(load(row, last), i - last, np.inf))

@@ -222,13 +222,15 @@ def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
 
     _exchange_columns(work, m, i, j)
     u[i] = u[j] = np.inf  # Their own change is no rise.
+    for values, idle in ((row_a, between), (row_b, 0.0), (u, np.inf)):  # Past the last slot, these add nothing.
+        store(values, m, splat(idle))
     share = 1.0 / (m - 3)
     rise, new_sum = splat(-np.inf), splat(0.0)
     for k in range(0, m, LANES):
-        both = head(load(row_a, k) + load(row_b, k), m - k, between)
+        both = load(row_a, k) + load(row_b, k)
         new = (both - between) * 0.5
         row_sums = load(sums, k) - (both - new)
-        rise = maximum(rise, head(row_sums * share - load(u, k), m - k, -np.inf))
+        rise = maximum(rise, row_sums * share - load(u, k))
         new_sum += new
         store(row_a, k, new)
         store(sums, k, row_sums)
@@ -247,6 +249,7 @@ def _join(work: Work, n: int, m: int, i: int, j: int, drift: float) -> float:
         _place(work, j, last, row_b, drift)
     _place(work, new_slot, last, row_a, drift)
     store(u, last, splat(-np.inf))
+    u[last + LANES] = -np.inf
     return drift
 
 

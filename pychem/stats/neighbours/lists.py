@@ -11,7 +11,7 @@ from pychem.core.tasks import chunks
 from pychem.stats.components import WIDE, leading_axes
 
 #: The search splits space along this many principal axes. Along later ones, it would rule out little.
-BOX_AXES = 7
+BOX_AXES = 5
 
 
 class Clusters(NamedTuple):
