@@ -45,7 +45,7 @@ def test_a_small_group_is_found_although_ward_first_slices_a_long_one():
 def test_a_far_outlier_is_no_group_and_hides_none():
     rng = np.random.default_rng(0)
     values = rng.normal(0, 0.03, (3, 200)) + 0.3 * (np.arange(200) < 80)
-    values[:, -1] = [5, -5, 5]
+    values[:, -1] = [-5, -5, 5]  # A [Fe/H] of +5 would be dropped on reading.
     hierarchy = populations.ward(catalog.read(dict(zip(trials.RATIOS, values, strict=False))), backend="python")
     assert np.bincount(hierarchy.cut(2)).tolist() == [0, 199, 1]
     found = populations.find_groups(hierarchy, redraws=20, rng=0)
