@@ -12,7 +12,7 @@ from pychem.catalog import Abundances
 from pychem.core import progress
 from pychem.core.checks import count
 from pychem.core.memory import require_memory
-from pychem.core.tasks import chunks, results_of
+from pychem.core.tasks import chunks, on_one_thread, results_of
 from pychem.populations.hierarchy import Hierarchy
 from pychem.populations.mixture import refined_groups
 
@@ -21,6 +21,8 @@ Outcome = TypeVar("Outcome")
 MOST_REDRAWS = 10_000
 #: A mixture takes some ten times as long as a tree.
 MIXTURE_REDRAWS = 20
+#: On fewer stars than this, threads fight over Python's lock, and two are slower than one.
+THREADED_MIXTURE = 1000
 #: The Jaccard index up to which a group counts as dissolved (Hennig 2007).
 DISSOLVED = 0.5
 
@@ -63,7 +65,10 @@ def redrawn_mixtures(
     """Each star's component, from 0, in mixtures that are fitted from the start."""
     engine = stats.hclust_engine(hierarchy.backend, hierarchy.subsample, 4 * redraws).name
     found = hierarchy.abundances.with_typical_errors()
-    return _repeated(functools.partial(_mixture, found, found.has_errors, k, engine), redraws, generator, executor)
+    work = functools.partial(_mixture, found, found.has_errors, k, engine)
+    if not executor and len(found.values) < THREADED_MIXTURE:
+        return on_one_thread(_repeated, work, redraws, generator, None)
+    return _repeated(work, redraws, generator, executor)
 
 
 def agreement(groups: np.ndarray, redraws: Iterable[Iterable[np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:

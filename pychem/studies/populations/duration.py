@@ -11,7 +11,7 @@ from pychem.core.tasks import on_one_thread, thread_count
 from pychem.populations.choice import Method
 from pychem.populations.hierarchy import WHOLE, subsample_size
 from pychem.populations.mixture import STARTING_STARS, refined_groups
-from pychem.populations.redraws import MIXTURE_REDRAWS, number_of_redraws
+from pychem.populations.redraws import MIXTURE_REDRAWS, THREADED_MIXTURE, number_of_redraws
 from pychem.studies import duration
 from pychem.studies.duration import evenly, shared
 from pychem.studies.populations.paper import REFERENCES
@@ -50,7 +50,7 @@ class Job(NamedTuple):
         if self.method == "mixture" and self.k != 1:
             mixture = self._mixture(found.values)
             # On small arrays, threads mostly wait for Python's lock.
-            useful = threads or min(thread_count(), 1 + min(n, STARTING_STARS) // 1000)
+            useful = threads or min(thread_count(), 1 + min(n, STARTING_STARS) // THREADED_MIXTURE)
             repeats += runs * mixture + shared(mixture, number_of_redraws(self.redraws, n, MIXTURE_REDRAWS), useful)
 
         paper = sum(shared(ward.on_one_thread(rows), REFERENCES, threads) for rows in (size, paper_size))
